@@ -1,0 +1,72 @@
+//! A fast, reproducible data loader that draws handwritten digits over photographs or colours, adds
+//! Gaussian noise, and streams the result to a training loop.
+//!
+//! ```
+//! use mnist_overlay::{Backgrounds, Digits, Loader, Method, Noise, Split};
+//!
+//! // For real data: Digits::open("data", Split::Train)? and Backgrounds::open("data", Split::Train)?
+//! let loader = Loader::builder(Digits::demo(Split::Train))
+//!     .backgrounds(Backgrounds::demo(Split::Train))
+//!     .method(Method::Inverse)
+//!     .noise(Noise::gaussian(0.1))
+//!     .batch_size(250)
+//!     .seed(42)
+//!     .build::<f32>()?;
+//!
+//! for epoch in 0..2 {
+//!     for batch in loader.epoch(epoch) {
+//!         let (images, labels): (&[f32], &[u32]) = (batch.images(), batch.labels());
+//!         assert_eq!(batch.shape(), [250, 3, 32, 32]);
+//!     }
+//! }
+//! # Ok::<(), mnist_overlay::Error>(())
+//! ```
+//!
+//! # The model
+//!
+//! **A sample is a pure function of the data, the settings, the seed, the epoch and its position.**
+//! Its bytes don't depend on the workers, the batch size, the shard or the CPU, and any sample can
+//! be had directly. Draws belong to the digit, so shuffling or taking a subset changes no picture,
+//! and another [`Method`] or [`Noise`] keeps the order and the backgrounds.
+//!
+//! [`Digits`] and [`Backgrounds`] map their files. A [`Loader`] blends them in a lasting pool of
+//! workers, and each [`Epoch`] yields owned [`Batch`]es in order. Files are checked in `open` and
+//! settings in `build`; after that nothing can fail. A [`Shard`] splits an epoch among processes,
+//! and a [`Checkpoint`] resumes one exactly.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `burn` | `BurnLoader`, a burn `DataLoader` |
+//! | `tch`, `candle` | `Batch::to_tch`, `Batch::to_candle` |
+//! | `download` | `Download`, the only code that uses the network |
+//! | `cli` | The `mnist-overlay` command |
+//!
+//! The [`guide`] covers data files, training, experiments and the exact stream.
+
+mod buffer;
+mod checkpoint;
+mod error;
+mod image;
+mod kernel;
+mod loader;
+mod order;
+mod plan;
+mod prefetch;
+mod random;
+mod render;
+mod sheet;
+mod source;
+
+pub use checkpoint::Checkpoint;
+pub use error::{Error, ErrorKind, Result};
+pub use image::{Element, Layout};
+pub use kernel::InstructionSet;
+pub use loader::{Batch, Epoch, Loader, LoaderBuilder, Stats};
+pub use order::Shard;
+pub use plan::{Method, Noise, Sample};
+pub use random::SampleRng;
+pub use sheet::ContactSheet;
+pub use source::{Backgrounds, Contents, Digits, Inspection, Split, inspect};
+
+/// The version of the stream. Within one version, the same data, settings and seed give the same bytes.
+pub const STREAM_VERSION: u32 = 1;

@@ -1,0 +1,95 @@
+//! What the iterator yields.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::stream::Stream;
+use crate::buffer::Buffers;
+use crate::checkpoint::Checkpoint;
+use crate::image::{Element, Layout};
+use crate::plan::Sample;
+
+/// A batch without its element type.
+pub(crate) struct RawBatch {
+    pub buffers: Buffers,
+    pub stream: Arc<Stream>,
+    pub epoch: u64,
+    /// The first position after this batch's step.
+    pub next_position: usize,
+}
+
+impl Drop for RawBatch {
+    fn drop(&mut self) {
+        self.stream.pool.put_back(std::mem::take(&mut self.buffers));
+    }
+}
+
+/// Images, their labels, and where each came from.
+///
+/// A batch owns its memory and stays valid for as long as it is kept. Dropping it lets the loader
+/// use that memory again.
+pub struct Batch<T: Element>(pub(crate) RawBatch, PhantomData<T>);
+
+impl<T: Element> Batch<T> {
+    pub(super) fn new(raw: RawBatch) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    /// All values, contiguous, in the order of [`shape`](Self::shape).
+    pub fn images(&self) -> &[T] {
+        bytemuck::cast_slice(self.0.buffers.images.get())
+    }
+
+    /// A copy of [`images`](Self::images), for a consumer that wants to own a `Vec`.
+    pub fn to_vec(&self) -> Vec<T> {
+        self.images().to_vec()
+    }
+
+    /// Each sample's class, as the source stores it.
+    pub fn labels(&self) -> &[u32] {
+        &self.0.buffers.labels
+    }
+
+    /// Each digit as it was blended, in 32×32 bytes from 0 (background) to 255 (ink). `None` unless
+    /// the loader was built with [`masks(true)`](crate::LoaderBuilder::masks).
+    pub fn masks(&self) -> Option<&[u8]> {
+        self.0.stream.masks.then(|| self.0.buffers.masks.get())
+    }
+
+    /// Where each sample came from.
+    pub fn samples(&self) -> &[Sample] {
+        &self.0.buffers.samples
+    }
+
+    /// The number of samples, which is never 0.
+    #[expect(clippy::len_without_is_empty, reason = "a batch is never empty")]
+    pub fn len(&self) -> usize {
+        self.labels().len()
+    }
+
+    /// `[len, 3, 32, 32]`, or `[len, 32, 32, 3]` in NHWC.
+    pub fn shape(&self) -> [usize; 4] {
+        self.layout().shape(self.len())
+    }
+
+    /// The point after this batch, which is the same on every rank. The first call for a source
+    /// hashes all its data.
+    pub fn checkpoint(&self) -> Checkpoint {
+        let RawBatch { stream, epoch, next_position, .. } = &self.0;
+        Checkpoint { epoch: *epoch, position: *next_position, fingerprint: stream.fingerprint().clone() }
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        self.0.stream.renderer.layout
+    }
+}
+
+impl<T: Element> fmt::Debug for Batch<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Batch")
+            .field("epoch", &self.0.epoch)
+            .field("shape", &self.shape())
+            .finish_non_exhaustive()
+    }
+}

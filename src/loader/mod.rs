@@ -1,0 +1,140 @@
+//! Joins the sources, the order, the plans, the kernel and the workers.
+//!
+//! The public types are generic over the element only on the surface. Each wraps a `Raw` twin that
+//! does the work and is compiled in this crate.
+
+mod batch;
+mod builder;
+mod epoch;
+mod stream;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+pub use batch::Batch;
+pub use builder::LoaderBuilder;
+pub use epoch::{Epoch, Stats};
+use epoch::{RawEpoch, Schedule, make_batches};
+use stream::Stream;
+
+use crate::checkpoint::Checkpoint;
+use crate::error::{Error, ErrorKind, Result};
+use crate::image::Element;
+use crate::kernel::InstructionSet;
+use crate::order::{Batching, Shard, Steps};
+use crate::prefetch::Cancelled;
+use crate::source::Digits;
+
+#[derive(Clone)]
+pub(crate) struct RawLoader {
+    pub stream: Arc<Stream>,
+    pub batching: Batching,
+    /// The steps of a whole epoch.
+    steps: Steps,
+    schedule: Schedule,
+}
+
+/// Streams batches of `T`, which is `u8` or `f32`.
+///
+/// Clones share the workers, which end when the last clone and the last epoch are dropped.
+#[derive(Clone)]
+pub struct Loader<T: Element = f32>(pub(crate) RawLoader, PhantomData<T>);
+
+impl Loader {
+    /// Starts the settings for a loader of these digits.
+    pub fn builder(digits: Digits) -> LoaderBuilder {
+        LoaderBuilder::new(digits)
+    }
+}
+
+impl<T: Element> Loader<T> {
+    fn new(raw: RawLoader) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    /// The batches of an epoch. The same number always gives the same ones.
+    pub fn epoch(&self, epoch: u64) -> Epoch<T> {
+        self.start(epoch, self.0.steps)
+    }
+
+    /// The rest of the checkpoint's epoch, which after its last batch is nothing. The batch size,
+    /// shard, workers, type and layout may all have changed.
+    ///
+    /// # Errors
+    ///
+    /// If this loader would draw other pictures, or what remains can't be dealt evenly to the ranks.
+    pub fn resume(&self, checkpoint: &Checkpoint) -> Result<Epoch<T>> {
+        let RawLoader { stream, batching, .. } = &self.0;
+        if let Some(differences) = checkpoint.fingerprint.differences(stream.fingerprint()) {
+            return Err(Error::new(
+                ErrorKind::Checkpoint,
+                format!(
+                    "the checkpoint is of another stream: {differences}. Restore that, or start an epoch afresh"
+                ),
+            ));
+        }
+        let remaining = checkpoint.position..stream.planner.epoch_len;
+        Ok(self.start(checkpoint.epoch, Steps::new(remaining, *batching)?))
+    }
+
+    /// One batch of an epoch, made on this thread without those before it. `None` past the last.
+    pub fn batch(&self, epoch: u64, step: usize) -> Option<Batch<T>> {
+        (step < self.batches_per_epoch()).then(|| self.make(epoch, &self.0.steps, step))
+    }
+
+    /// One sample as a batch of one, made on this thread. The position counts over all ranks.
+    /// `None` past the end of the epoch.
+    pub fn sample(&self, epoch: u64, position: usize) -> Option<Batch<T>> {
+        let singly = Batching { batch_size: 1, drop_last: false, shard: Shard::default() };
+        let steps =
+            Steps::new(0..self.0.stream.planner.epoch_len, singly).expect("one rank can take any length");
+        (position < steps.count()).then(|| self.make(epoch, &steps, position))
+    }
+
+    /// The batches in each epoch, which is the same on every rank.
+    pub fn batches_per_epoch(&self) -> usize {
+        self.0.steps.count()
+    }
+
+    /// The samples that this rank gets in each epoch.
+    pub fn samples_per_epoch(&self) -> usize {
+        self.0.steps.samples()
+    }
+
+    /// The batches delivered and the time spent waiting for them, so far.
+    pub fn stats(&self) -> Stats {
+        self.0.schedule.counters.read()
+    }
+
+    /// The number of worker threads.
+    pub fn workers(&self) -> usize {
+        self.0.schedule.workers.as_ref().map_or(0, |workers| workers.count())
+    }
+
+    /// The instruction set that the kernel runs on.
+    pub fn instruction_set(&self) -> InstructionSet {
+        self.0.stream.renderer.kernel.instruction_set()
+    }
+
+    fn start(&self, epoch: u64, steps: Steps) -> Epoch<T> {
+        Epoch::new(RawEpoch::start(&self.0.stream, &self.0.schedule, epoch, steps))
+    }
+
+    fn make(&self, epoch: u64, steps: &Steps, step: usize) -> Batch<T> {
+        Batch::new(
+            make_batches(&self.0.stream, epoch, steps, step..step + 1, false, &Cancelled::default())
+                .remove(0),
+        )
+    }
+}
+
+impl<T: Element> fmt::Debug for Loader<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Loader")
+            .field("samples_per_epoch", &self.samples_per_epoch())
+            .field("batches_per_epoch", &self.batches_per_epoch())
+            .field("workers", &self.workers())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,57 @@
+//! Maps a file: the crate's only `unsafe`.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use bytes::Bytes;
+use memmap2::Mmap;
+
+use crate::error::{Error, Result, ensure};
+
+/// The most bytes that one packed file may decode to. Mapped files have no limit.
+const MAX_DECODED: u64 = 4 << 30;
+
+/// A file's bytes, or part of them.
+#[derive(Clone)]
+pub struct Content {
+    pub bytes: Bytes,
+    /// Whether they lie in the page cache rather than in this process's own memory.
+    pub mapped: bool,
+}
+
+impl Content {
+    pub fn map(path: &Path) -> Result<Self> {
+        // Opening a pipe would wait for a writer.
+        let is_file = fs::metadata(path)?.is_file();
+        ensure!(is_file, Data, "this isn't a regular file; name a file, or search a folder with open");
+        let file = File::open(path)?;
+        #[expect(unsafe_code)]
+        // SAFETY: The map is read-only, and no value in it is trusted as an offset or a length after
+        // opening. That nobody changes the file meanwhile can't be enforced: it is the documented
+        // condition of every source, and this crate never rewrites a file in place.
+        let map = unsafe { Mmap::map(&file) }?;
+        Ok(Self { bytes: Bytes::from_owner(map), mapped: true })
+    }
+
+    pub fn decoded(bytes: Vec<u8>) -> Self {
+        Self { bytes: bytes.into(), mapped: false }
+    }
+
+    /// A member that an archive stores unpacked.
+    pub fn part(&self, start: u64, len: u64) -> Result<Self> {
+        let end = start.checked_add(len).filter(|&end| end <= self.bytes.len() as u64);
+        let end = end.ok_or_else(|| Error::data("the archive is cut short; download it again"))?;
+        Ok(Self { bytes: self.bytes.slice(start as usize..end as usize), mapped: self.mapped })
+    }
+}
+
+pub fn check_decoded_size(size: u64) -> Result<()> {
+    ensure!(
+        size <= MAX_DECODED,
+        Data,
+        "this would unpack to {size} bytes or more, past the limit of {} GiB; if that size is right, unpack it \
+         yourself so that it can be mapped",
+        MAX_DECODED >> 30
+    );
+    Ok(())
+}

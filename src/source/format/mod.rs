@@ -1,0 +1,18 @@
+//! One file's bytes to images, labels or names. Errors here get their path from the caller.
+
+mod archive;
+mod array;
+mod cifar;
+mod class_names;
+mod file;
+mod gzip;
+mod header;
+mod pickle;
+mod sniff;
+
+pub use archive::{npz_members, tar_members};
+pub use array::Array;
+pub(crate) use cifar::{Cifar, CifarBatch};
+pub use class_names::{cifar_names, emnist_names};
+pub use file::Content;
+pub use gzip::gunzip;

@@ -1,0 +1,76 @@
+//! The dictionaries that CIFAR pickles hold. Nothing in a pickle is executed.
+
+use std::collections::BTreeMap;
+
+use serde_pickle::{DeOptions, HashableValue, Value};
+
+use crate::error::{Error, Result};
+
+pub struct Dict(BTreeMap<HashableValue, Value>);
+
+/// Python 2 wrote its strings as bytes, and Python 3 writes them as text.
+fn spellings(key: &str) -> [HashableValue; 2] {
+    [HashableValue::Bytes(key.into()), HashableValue::String(key.into())]
+}
+
+fn expected(key: &str, what: impl std::fmt::Display) -> Error {
+    Error::data(format!(
+        "expected a CIFAR pickle whose {key:?} is {what}; download it again, or save .npy files"
+    ))
+}
+
+impl Dict {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        match serde_pickle::value_from_slice(bytes, DeOptions::new().replace_unresolved_globals()) {
+            Ok(Value::Dict(entries)) => Ok(Self(entries)),
+            Ok(_) => Err(Error::data("this pickle isn't a dictionary, as CIFAR's are; save .npy files")),
+            Err(error) => {
+                let error: String = error.to_string().chars().take(120).collect();
+                Err(Error::data(format!("the pickle is cut short or damaged ({error}); download it again")))
+            }
+        }
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        spellings(key).iter().any(|key| self.0.contains_key(key))
+    }
+
+    fn take(&mut self, key: &str) -> Option<Value> {
+        spellings(key).iter().find_map(|key| self.0.remove(key))
+    }
+
+    fn list<T>(&mut self, key: &str, item: impl Fn(Value) -> Option<T>) -> Option<Vec<T>> {
+        let Value::List(items) = self.take(key)? else { return None };
+        items.into_iter().map(item).collect()
+    }
+
+    pub fn labels(&mut self, key: &str, classes: usize) -> Result<Vec<u32>> {
+        let label = |item| match item {
+            Value::I64(label) if (0..classes as i64).contains(&label) => Some(label as u32),
+            _ => None,
+        };
+        self.list(key, label).ok_or_else(|| expected(key, format_args!("a list of labels in 0..{classes}")))
+    }
+
+    pub fn names(&mut self, key: &str) -> Result<Vec<String>> {
+        let name = |item| match item {
+            Value::Bytes(name) => String::from_utf8(name).ok(),
+            Value::String(name) => Some(name),
+            _ => None,
+        };
+        self.list(key, name).ok_or_else(|| expected(key, "a list of names"))
+    }
+
+    /// The bytes of a NumPy array, which pickles as `(1, shape, dtype, is_fortran, bytes)`.
+    pub fn rows(&mut self, key: &str, rows: usize, columns: usize) -> Result<Vec<u8>> {
+        let shape = Value::Tuple(vec![Value::I64(rows as i64), Value::I64(columns as i64)]);
+        if let Some(Value::Tuple(mut state)) = self.take(key)
+            && let [_, found, _, Value::Bool(false), Value::Bytes(bytes)] = &mut state[..]
+            && *found == shape
+            && bytes.len() == rows * columns
+        {
+            return Ok(std::mem::take(bytes));
+        }
+        Err(expected(key, format_args!("a uint8 array of ({rows}, {columns}), with a row for each label")))
+    }
+}

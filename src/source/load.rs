@@ -1,0 +1,138 @@
+//! Reads files into a set.
+
+use std::path::{Path, PathBuf};
+
+use super::find::{Container, Files, Search, file_name};
+use super::format::{self, Array, Cifar, CifarBatch, Content, gunzip};
+use super::set::Set;
+use super::{Kind, Split};
+use crate::error::{At, Error, Result, ensure};
+
+pub fn search(root: &Path, kind: Kind, name: Option<&str>, split: Split) -> Result<Set> {
+    found_files(&Search::run(root)?.pick(kind, name)?.files(split)?, split)
+}
+
+pub fn found_files(Files { container, cifar, paths }: &Files, split: Split) -> Result<Set> {
+    let first = &paths[0];
+    match (container, *cifar) {
+        (Container::Npz, _) => npz(first, split).at(first),
+        (_, None) => digit_files(first, &paths[1]),
+        (Container::Tar, Some(cifar)) => tar(first, cifar, split).at(first),
+        (_, Some(cifar)) => {
+            let batch = |path: &PathBuf| published_batch(&gunzip(Content::map(path)?)?, cifar, split);
+            let batches = paths.iter().map(|path| batch(path).at(path)).collect::<Result<_>>()?;
+            join(batches, cifar_names_beside(first, cifar)?).at(first)
+        }
+    }
+}
+
+pub fn digit_files(images: &Path, labels: &Path) -> Result<Set> {
+    let array = |path| Content::map(path).and_then(Array::parse);
+    let pixels = array(images).at(images)?;
+    // Nothing but its name says that an EMNIST file is transposed.
+    let name = file_name(images).to_lowercase();
+    let emnist = name.strip_prefix("emnist-").filter(|_| pixels.header.format == "IDX");
+    let pixels = pixels.digits(emnist.is_some()).at(images)?;
+    let classes = array(labels).and_then(|array| array.labels()).at(labels)?;
+    if classes.len() != pixels.len {
+        let (len, labelled, labels) = (pixels.len, classes.len(), labels.display());
+        let message =
+            format!("this has {len} images, but {labels} has {labelled} labels; use two files of one split");
+        return Err(Error::data(message)).at(images);
+    }
+    let set_name = emnist.and_then(|rest| rest.split('-').next());
+    let mapping = set_name.map(|set| format!("emnist-{set}-mapping.txt"));
+    let names = names_beside(images, mapping.as_deref(), format::emnist_names)?;
+    Set::new(vec![pixels], Some(classes), names).at(images)
+}
+
+pub fn background_files(paths: &[PathBuf]) -> Result<Set> {
+    ensure!(!paths.is_empty(), Settings, "no background files were named; name at least one");
+    let (mut images, mut labels, mut dataset) = (Vec::new(), None::<Vec<u32>>, None);
+    for path in paths {
+        let mut read = || {
+            let content = gunzip(Content::map(path)?)?;
+            if Array::is_in(&content.bytes) {
+                let array = Array::parse(content)?;
+                match array.label_columns() {
+                    Some(_) if !images.is_empty() => labels.get_or_insert_default().extend(array.labels()?),
+                    _ => images.push(array.backgrounds()?),
+                }
+            } else {
+                let batch = CifarBatch::parse(&content, None)?;
+                let (first, own) = (*dataset.get_or_insert(batch.cifar), batch.cifar);
+                ensure!(
+                    first == own,
+                    Data,
+                    "this is {own}, and an earlier file is {first}; use one or the other"
+                );
+                images.push(batch.images);
+                labels.get_or_insert_default().extend(batch.labels);
+            }
+            Ok::<_, Error>(())
+        };
+        read().at(path)?;
+    }
+    let names = dataset.map(|cifar| cifar_names_beside(&paths[0], cifar)).transpose()?;
+    Set::new(images, labels, names.unwrap_or_default()).at(&paths[0])
+}
+
+/// As Keras stores MNIST.
+fn npz(path: &Path, split: Split) -> Result<Set> {
+    let [images, labels] =
+        format::npz_members(&Content::map(path)?, [&format!("x_{split}"), &format!("y_{split}")])?;
+    Set::new(vec![Array::parse(images)?.digits(false)?], Some(Array::parse(labels)?.labels()?), Vec::new())
+}
+
+fn tar(path: &Path, cifar: Cifar, split: Split) -> Result<Set> {
+    let spellings = |batch: &str| [format!("{batch}.bin"), batch.to_owned()];
+    let name_files = cifar.name_files().map(String::from);
+    let wanted: Vec<_> = cifar.batch_names(split).iter().flat_map(|batch| spellings(batch)).collect();
+    let mut members = format::tar_members(&Content::map(path)?, &[&wanted[..], &name_files].concat())?;
+    let mut take = |names: [String; 2]| names.iter().find_map(|name| members.remove(name));
+
+    let mut batches = Vec::new();
+    for batch in cifar.batch_names(split) {
+        let content = take(spellings(batch));
+        let content =
+            content.ok_or_else(|| Error::data(format!("the archive lacks {batch}; download it again")))?;
+        batches.push(published_batch(&content, cifar, split).at(&path.join(batch))?);
+    }
+    let names = take(name_files).map(|content| format::cifar_names(&content.bytes, cifar)).transpose()?;
+    join(batches, names.unwrap_or_default())
+}
+
+/// A binary batch states no length, so only the published one shows a cut between two records.
+fn published_batch(content: &Content, cifar: Cifar, split: Split) -> Result<CifarBatch> {
+    let batch = CifarBatch::parse(content, Some(cifar))?;
+    let (expected, found) = (cifar.batch_len(split), batch.labels.len());
+    ensure!(
+        batch.pickled || found >= expected,
+        Data,
+        "the file is cut short: it has {found} of {expected} records; download it again, or if it is meant to be \
+         smaller, name it instead of searching its folder"
+    );
+    Ok(batch)
+}
+
+fn join(batches: Vec<CifarBatch>, names: Vec<String>) -> Result<Set> {
+    let (images, labels): (Vec<_>, Vec<_>) =
+        batches.into_iter().map(|batch| (batch.images, batch.labels)).unzip();
+    Set::new(images, Some(labels.concat()), names)
+}
+
+fn cifar_names_beside(batch: &Path, cifar: Cifar) -> Result<Vec<String>> {
+    names_beside(batch, cifar.name_files(), |bytes| format::cifar_names(bytes, cifar))
+}
+
+/// The class names in the first of `candidates` that lies beside `data`, or none.
+fn names_beside<'a>(
+    data: &Path,
+    candidates: impl IntoIterator<Item = &'a str>,
+    parse: impl Fn(&[u8]) -> Result<Vec<String>>,
+) -> Result<Vec<String>> {
+    match candidates.into_iter().map(|name| data.with_file_name(name)).find(|path| path.is_file()) {
+        Some(path) => Content::map(&path).and_then(|content| parse(&content.bytes)).at(&path),
+        None => Ok(Vec::new()),
+    }
+}
