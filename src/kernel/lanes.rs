@@ -1,4 +1,4 @@
-//! Vector helpers that the stages share, and the two primitives that `fearless_simd` lacks.
+//! Vector helpers that the stages share, and the few primitives that `fearless_simd` lacks.
 
 #[cfg(target_arch = "aarch64")]
 use std::arch::aarch64::*;
@@ -38,38 +38,82 @@ pub fn join<S: Simd>(even: S::u16s, odd: S::u16s) -> S::u8s {
     (even | (odd << 8)).bitcast()
 }
 
-/// `a · b >> 16` in each lane.
+/// Defines an operation on two vectors of 16-bit lanes, from one intrinsic for each instruction set.
+macro_rules! primitive {
+    (
+        $(#[$doc:meta])*
+        fn $name:ident($simd:ident, $a:ident, $b:ident) $portable:block
+        x86: $sse:ident, $avx2:ident, $avx512:ident;
+        neon: $neon:expr;
+    ) => {
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name<S: Simd>($simd: S, $a: S::u16s, $b: S::u16s) -> S::u16s {
+            match $simd.level() {
+                #[cfg(target_arch = "x86_64")]
+                Level::Avx512(token) => primitive!(@call $simd, $a, $b, token: Avx512, u16x32, $avx512),
+                #[cfg(target_arch = "x86_64")]
+                Level::Avx2(token) => primitive!(@call $simd, $a, $b, token: Avx2, u16x16, $avx2),
+                #[cfg(target_arch = "x86_64")]
+                Level::Sse4_2(token) => primitive!(@call $simd, $a, $b, token: Sse4_2, u16x8, $sse),
+                #[cfg(target_arch = "aarch64")]
+                Level::Neon(token) => primitive!(@call $simd, $a, $b, token: Neon, u16x8, $neon),
+                _ => $portable,
+            }
+        }
+    };
+    (@call $simd:ident, $a:ident, $b:ident, $token:ident: $level:ident, $vector:ident, $intrinsic:expr) => {{
+        use fearless_simd::{$level, $vector};
+        kernel!(
+            #[inline(always)]
+            fn call(token: $level, a: $vector<$level>, b: $vector<$level>) -> $vector<$level> {
+                $intrinsic(a.into(), b.into()).simd_into(token)
+            }
+        );
+        let (a, b) = ($vector::from_slice($token, $a.as_slice()), $vector::from_slice($token, $b.as_slice()));
+        S::u16s::from_slice($simd, call($token, a, b).as_slice())
+    }};
+}
+
+primitive! {
+    /// `a · b >> 16` in each lane.
+    fn mul_high(simd, a, b) {
+        S::u16s::from_fn(simd, |lane| ((u32::from(a[lane]) * u32::from(b[lane])) >> 16) as u16)
+    }
+    x86: _mm_mulhi_epu16, _mm256_mulhi_epu16, _mm512_mulhi_epu16;
+    neon: |a, b| vuzp2q_u16(
+        vreinterpretq_u16_u32(vmull_u16(vget_low_u16(a), vget_low_u16(b))),
+        vreinterpretq_u16_u32(vmull_high_u16(a, b)),
+    );
+}
+
+primitive! {
+    /// Clamps signed lanes to bytes from 0 to 255. Each 16-byte block takes eight lanes from that
+    /// block of `a`, then eight from `b`, so the order is the same at every width.
+    fn pack_unsigned(simd, a, b) {
+        pack(simd, a, b, 0, 255)
+    }
+    x86: _mm_packus_epi16, _mm256_packus_epi16, _mm512_packus_epi16;
+    neon: |a, b| vreinterpretq_u16_u8(
+        vqmovun_high_s16(vqmovun_s16(vreinterpretq_s16_u16(a)), vreinterpretq_s16_u16(b))
+    );
+}
+
+primitive! {
+    /// As `pack_unsigned`, but to bytes from −128 to 127.
+    fn pack_signed(simd, a, b) {
+        pack(simd, a, b, -128, 127)
+    }
+    x86: _mm_packs_epi16, _mm256_packs_epi16, _mm512_packs_epi16;
+    neon: |a, b| vreinterpretq_u16_s8(
+        vqmovn_high_s16(vqmovn_s16(vreinterpretq_s16_u16(a)), vreinterpretq_s16_u16(b))
+    );
+}
+
 #[inline(always)]
-pub fn mul_high<S: Simd>(simd: S, a: S::u16s, b: S::u16s) -> S::u16s {
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    macro_rules! with_intrinsic {
-        ($token:ident: $level:ident, $vector:ident, $intrinsic:expr) => {{
-            use fearless_simd::{$level, $vector};
-            kernel!(
-                #[inline(always)]
-                fn multiply(token: $level, a: $vector<$level>, b: $vector<$level>) -> $vector<$level> {
-                    $intrinsic(a.into(), b.into()).simd_into(token)
-                }
-            );
-            let (a, b) =
-                ($vector::from_slice($token, a.as_slice()), $vector::from_slice($token, b.as_slice()));
-            S::u16s::from_slice(simd, multiply($token, a, b).as_slice())
-        }};
-    }
-    match simd.level() {
-        #[cfg(target_arch = "x86_64")]
-        Level::Avx512(token) => with_intrinsic!(token: Avx512, u16x32, _mm512_mulhi_epu16),
-        #[cfg(target_arch = "x86_64")]
-        Level::Avx2(token) => with_intrinsic!(token: Avx2, u16x16, _mm256_mulhi_epu16),
-        #[cfg(target_arch = "x86_64")]
-        Level::Sse4_2(token) => with_intrinsic!(token: Sse4_2, u16x8, _mm_mulhi_epu16),
-        #[cfg(target_arch = "aarch64")]
-        Level::Neon(token) => with_intrinsic!(token: Neon, u16x8, |a, b| vuzp2q_u16(
-            vreinterpretq_u16_u32(vmull_u16(vget_low_u16(a), vget_low_u16(b))),
-            vreinterpretq_u16_u32(vmull_high_u16(a, b)),
-        )),
-        _ => S::u16s::from_fn(simd, |lane| ((u32::from(a[lane]) * u32::from(b[lane])) >> 16) as u16),
-    }
+fn pack<S: Simd>(simd: S, a: S::u16s, b: S::u16s, low: i16, high: i16) -> S::u16s {
+    let byte = |at: usize| ([a, b][at / 8 % 2][at / 16 * 8 + at % 8] as i16).clamp(low, high) as u8;
+    S::u8s::from_fn(simd, byte).bitcast()
 }
 
 /// Memory that will be needed soon. A stage asks for it a few lines at a time while it computes,

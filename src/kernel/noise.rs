@@ -5,12 +5,12 @@
 //! which narrow towards the tail. Eight 16-bit coefficients fill one 16-byte table, so a byte shuffle
 //! looks them up on every instruction set, and no float or gather is needed.
 //!
-//! Generator `g` serves bytes `8g..8g + 8` of every 64. Narrower vectors take the generators in
-//! turn, so the words that a value gets never depend on the vector's width.
+//! Generators `2k` and `2k + 1` serve values `16k..16k + 16` of every 64. Narrower vectors take the
+//! generators in turn, so the words that a value gets never depend on the vector's width.
 
 use fearless_simd::{prelude::*, u8x16};
 
-use super::lanes::{LINE, Lookahead, join, load, mul_high, store};
+use super::lanes::{LINE, Lookahead, load, mul_high, pack_signed, pack_unsigned, store};
 
 /// The `a` words of the eight generators, then their `b` words, then their `c` words.
 pub(crate) type NoiseSeed = [u8; 3 * LINE];
@@ -40,40 +40,74 @@ fn look_up<S: Simd>(simd: S, table: [u8; 16], indices: S::u16s) -> S::u16s {
     table.swizzle_dyn_within_blocks(indices.to_bytes()).bitcast()
 }
 
-/// `|z|` for the low 15 bits of each word.
-#[inline(always)]
-fn magnitude<S: Simd>(simd: S, words: S::u16s) -> S::u16s {
-    let t = words + words;
-    let segment = look_up(simd, FINE_SEGMENT, (t >> 6).min(15)) + look_up(simd, COARSE_SEGMENT, t >> 12);
-    // Entry `s` of a 16-bit table is bytes `2s` and `2s + 1`.
-    let entry = segment * 0x0202 + 0x0100;
-    let x = t * look_up(simd, bytemuck::cast(STRETCH), entry);
-    let inner = look_up(simd, bytemuck::cast(CUBIC[3]), entry);
-    let inner = look_up(simd, bytemuck::cast(CUBIC[2]), entry) - mul_high(simd, x, inner);
-    let inner = look_up(simd, bytemuck::cast(CUBIC[1]), entry) - mul_high(simd, x, inner);
-    look_up(simd, bytemuck::cast(CUBIC[0]), entry).saturating_sub(mul_high(simd, x, inner))
+/// The cubics times `255σ`, with as many fraction bits as fit, which keeps small values of σ precise.
+struct Scaled {
+    cubic: [[u16; 8]; 4],
+    fraction_bits: u32,
 }
 
-/// `255σ` as a 16-bit factor and a shift, which keeps small values of σ precise.
-#[derive(Clone, Copy)]
-struct Scale {
-    factor: u16,
-    shift: u32,
-}
-
-impl Scale {
+impl Scaled {
+    #[inline(always)]
     fn new(sigma: f32) -> Self {
-        const MAX_SHIFT: u32 = 15;
-        let finest = (f64::from(sigma) * f64::from(255 << (16 - FRACTION_BITS + MAX_SHIFT))) as u32;
+        const MAX_BITS: u32 = 15;
+        let finest = (f64::from(sigma) * f64::from(255 << (16 - FRACTION_BITS + MAX_BITS))) as u32;
         let excess = (u32::BITS - finest.leading_zeros()).saturating_sub(16);
-        Self { factor: (finest >> excess) as u16, shift: MAX_SHIFT - excess }
+        let (factor, fraction_bits) = (finest >> excess, MAX_BITS - excess);
+        let mut cubic = CUBIC;
+        for coefficient in cubic.as_flattened_mut() {
+            *coefficient = ((u32::from(*coefficient) * factor + (1 << 15)) >> 16) as u16;
+        }
+        // With half a level added, dropping the fraction rounds.
+        for constant in &mut cubic[0] {
+            *constant += 1 << (fraction_bits - 1);
+        }
+        Self { cubic, fraction_bits }
     }
 
-    /// `round(255σ · |z|)`, which needn't exceed a byte.
+    /// `round(255σ · |z|)`.
     #[inline(always)]
-    fn levels<S: Simd>(self, simd: S, magnitude: S::u16s) -> S::u16s {
-        let scaled = mul_high(simd, magnitude, S::u16s::splat(simd, self.factor));
-        ((scaled + (1 << (self.shift - 1))) >> self.shift).min(255)
+    fn levels<S: Simd>(&self, simd: S, Place { entry, x }: Place<S>) -> S::u16s {
+        let mut value = look_up(simd, bytemuck::cast(self.cubic[3]), entry);
+        for power in [2, 1, 0] {
+            let coefficient = look_up(simd, bytemuck::cast(self.cubic[power]), entry);
+            value = coefficient.saturating_sub(mul_high(simd, x, value));
+        }
+        value >> self.fraction_bits
+    }
+}
+
+/// Where a tail probability lies: its segment's entry in a table, and `x` within the segment.
+#[derive(Clone, Copy)]
+struct Place<S: Simd> {
+    entry: S::u16s,
+    x: S::u16s,
+}
+
+impl<S: Simd> Place<S> {
+    /// From the low 15 bits of each word.
+    #[inline(always)]
+    fn of(simd: S, words: S::u16s) -> Self {
+        let t = words + words;
+        let segment = look_up(simd, FINE_SEGMENT, (t >> 6).min(15)) + look_up(simd, COARSE_SEGMENT, t >> 12);
+        // Entry `s` of a 16-bit table is bytes `2s` and `2s + 1`.
+        let entry = segment * 0x0202 + 0x0100;
+        Self { entry, x: t * look_up(simd, bytemuck::cast(STRETCH), entry) }
+    }
+}
+
+/// The random part of one vector of values.
+#[derive(Clone, Copy)]
+struct Draws<S: Simd> {
+    places: [Place<S>; 2],
+    signs: S::i8s,
+}
+
+impl<S: Simd> Draws<S> {
+    #[inline(always)]
+    fn add_to(self, simd: S, scaled: &Scaled, values: S::u8s) -> S::u8s {
+        let [first, second] = self.places;
+        let levels = pack_unsigned(simd, scaled.levels(simd, first), scaled.levels(simd, second)).to_bytes();
+        self.signs.simd_lt(0).select(values.saturating_sub(levels), values.saturating_add(levels))
     }
 }
 
@@ -106,31 +140,34 @@ impl<S: Simd> Generators<S> {
         output.bitcast()
     }
 
-    /// One step serves the values at even places, and the next those at odd places.
+    /// One step serves the first half of every 16 values, and the next step the second half.
     #[inline(always)]
-    fn add_to(&mut self, simd: S, scale: Scale, values: S::u8s) -> S::u8s {
-        let (even, odd) = (self.next(), self.next());
-        let levels =
-            join::<S>(scale.levels(simd, magnitude(simd, even)), scale.levels(simd, magnitude(simd, odd)));
-        let signs: S::i8s = ((even >> 8) | (odd & 0xff00)).bitcast();
-        signs.simd_lt(0).select(values.saturating_sub(levels), values.saturating_add(levels))
+    fn draw(&mut self, simd: S) -> Draws<S> {
+        let (first, second) = (self.next(), self.next());
+        Draws {
+            places: [Place::of(simd, first), Place::of(simd, second)],
+            signs: pack_signed(simd, first, second).bitcast(),
+        }
     }
 }
 
 #[inline(always)]
 pub fn add<S: Simd>(simd: S, seed: &NoiseSeed, sigma: f32, values: &mut [u8], mut ahead: Lookahead) {
-    let scale = Scale::new(sigma);
+    let scaled = Scaled::new(sigma);
     let (lines, rest) = values.as_chunks_mut::<LINE>();
     for at in (0..LINE).step_by(S::u8s::LEN) {
         let mut generators = Generators::new(simd, seed, at);
+        // Drawing one line ahead halves the chain of dependent steps, which is what limits the speed.
+        let mut draws = generators.draw(simd);
         for line in lines.iter_mut() {
-            ahead.fetch::<4>();
-            store::<S>(generators.add_to(simd, scale, load(simd, line, at)), line, at);
+            ahead.fetch::<2>();
+            let current = std::mem::replace(&mut draws, generators.draw(simd));
+            store::<S>(current.add_to(simd, &scaled, load(simd, line, at)), line, at);
         }
         if at < rest.len() {
             let mut line = [0; LINE];
             line[..rest.len()].copy_from_slice(rest);
-            store::<S>(generators.add_to(simd, scale, load(simd, &line, at)), &mut line, at);
+            store::<S>(draws.add_to(simd, &scaled, load(simd, &line, at)), &mut line, at);
             rest.copy_from_slice(&line[..rest.len()]);
         }
     }
