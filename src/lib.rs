@@ -43,9 +43,14 @@
 //!
 //! The [`guide`] covers data files, training, experiments and the exact stream.
 
+mod adapter;
 mod buffer;
 mod checkpoint;
+#[cfg(feature = "download")]
+mod download;
 mod error;
+mod export;
+pub mod guide;
 mod image;
 mod kernel;
 mod loader;
@@ -56,8 +61,13 @@ mod random;
 mod render;
 mod sheet;
 mod source;
+mod staging;
 
+#[cfg(feature = "burn")]
+pub use adapter::burn::{BurnBatch, BurnLoader};
 pub use checkpoint::Checkpoint;
+#[cfg(feature = "download")]
+pub use download::{Dataset, Download};
 pub use error::{Error, ErrorKind, Result};
 pub use image::{Element, Layout};
 pub use kernel::InstructionSet;

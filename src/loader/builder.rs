@@ -2,12 +2,11 @@
 
 use std::fmt;
 use std::num::NonZero;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::epoch::Schedule;
 use super::stream::Stream;
 use super::{Loader, RawLoader};
-use crate::buffer::Pool;
 use crate::error::{Error, Result, ensure};
 use crate::image::sealed::Dtype;
 use crate::image::{Element, Layout, PLANE, VALUES};
@@ -217,8 +216,7 @@ impl LoaderBuilder {
         let (planner, renderer) = (self.planner()?, self.renderer(dtype)?);
         let steps = self.steps(planner.epoch_len)?;
         let schedule = self.schedule(steps.batch(0).len(), dtype)?;
-        let pool = Pool::new(schedule.buffers());
-        let stream = Stream { planner, renderer, masks: self.masks, pool, fingerprint: OnceLock::new() };
+        let stream = Stream::new(planner, renderer, self.masks, schedule.buffers());
         Ok(RawLoader { stream: Arc::new(stream), batching: self.batching, steps, schedule })
     }
 

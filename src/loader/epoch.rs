@@ -64,7 +64,7 @@ impl Schedule {
         let depth = prefetch.unwrap_or(
             (jobs * job_batches).min((Self::MAX_BYTES_AHEAD / (batch_size * sample_bytes)).max(2)),
         );
-        let batches_per_job = if jobs == 0 { 1 } else { job_batches.min(depth / jobs).max(1) };
+        let batches_per_job = depth.checked_div(jobs).map_or(1, |share| share.clamp(1, job_batches));
         Self {
             workers: workers.map(Arc::new),
             batches_per_job,

@@ -6,6 +6,8 @@
 mod batch;
 mod builder;
 mod epoch;
+#[cfg(feature = "burn")]
+mod slice;
 mod stream;
 
 use std::fmt;

@@ -26,7 +26,7 @@ pub(crate) struct Stream {
     pub renderer: Renderer,
     pub masks: bool,
     pub pool: Pool,
-    pub fingerprint: OnceLock<Fingerprint>,
+    fingerprint: OnceLock<Fingerprint>,
 }
 
 /// Where one sample's output goes.
@@ -38,6 +38,10 @@ struct Slot<'a> {
 }
 
 impl Stream {
+    pub fn new(planner: Planner, renderer: Renderer, masks: bool, buffers: usize) -> Self {
+        Self { planner, renderer, masks, pool: Pool::new(buffers), fingerprint: OnceLock::new() }
+    }
+
     /// Fills each buffer with the samples at its positions. With `spread`, which is for workers
     /// only, idle workers help with a large batch.
     pub fn fill(

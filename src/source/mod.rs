@@ -16,6 +16,11 @@ use std::fmt;
 pub use inspect::{Contents, Inspection, inspect};
 pub use public::{Backgrounds, Digits};
 pub(crate) use set::Set;
+#[cfg(feature = "download")]
+pub(crate) use {
+    find::{SPLITS, well_known},
+    format::{Cifar, Content, cifar::pickle_to_binary, cifar_names, gunzip, tar_members},
+};
 
 /// A dataset's published training or test part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

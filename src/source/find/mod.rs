@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub use names::{Container, KnownFile, SPLITS, file_name};
+pub use names::{Container, KnownFile, SPLITS, file_name, well_known};
 
 use super::format::Cifar;
 use super::{Kind, Split};
@@ -73,7 +73,7 @@ impl Search {
             Some(name) if all.iter().any(|dataset| dataset.name == name) => {
                 chosen.retain(|it| it.name == name)
             }
-            Some(name) => chosen.retain(|dataset| Some(dataset.name.as_str()) == names::well_known(name)),
+            Some(name) => chosen.retain(|dataset| Some(dataset.name.as_str()) == well_known(name)),
             // A stray label file is no second dataset.
             None if all.iter().any(|dataset| dataset.has_images()) => chosen.retain(|it| it.has_images()),
             None => {}

@@ -104,7 +104,7 @@ impl CifarBatch {
         }
     }
 
-    pub fn from_pickle(dict: &mut Dict) -> Result<Self> {
+    fn from_pickle(dict: &mut Dict) -> Result<Self> {
         let cifar = if dict.has("fine_labels") { Cifar::Hundred } else { Cifar::Ten };
         let labels = dict.labels(cifar.label_keys().last().expect("there is a label"), cifar.classes())?;
         let bytes = dict.rows("data", labels.len(), VALUES)?.into();
@@ -138,4 +138,22 @@ impl CifarBatch {
         let images = Images { bytes, form: Form::Planes, stride, len: labels.len(), mapped: *mapped };
         Ok(Self { cifar, images, labels, pickled: false })
     }
+}
+
+/// A pickled batch as the binary version has it.
+#[cfg(feature = "download")]
+pub(crate) fn pickle_to_binary(pickle: Content, cifar: Cifar) -> Result<Vec<u8>> {
+    let mut dict = Dict::parse(&pickle.bytes)?;
+    drop(pickle);
+    let columns = cifar.label_keys().iter().zip(cifar.label_ranges());
+    let columns: Vec<_> =
+        columns.map(|(key, &range)| dict.labels(key, range.into())).collect::<Result<_>>()?;
+    let len = columns[0].len();
+    ensure!(columns.iter().all(|labels| labels.len() == len), Data, "the lists of labels differ in length");
+    let mut records = Vec::with_capacity(len * cifar.record_len());
+    for (index, image) in dict.rows("data", len, VALUES)?.chunks_exact(VALUES).enumerate() {
+        records.extend(columns.iter().map(|labels| labels[index] as u8));
+        records.extend_from_slice(image);
+    }
+    Ok(records)
 }

@@ -2,7 +2,7 @@
 
 mod archive;
 mod array;
-mod cifar;
+pub(super) mod cifar;
 mod class_names;
 mod file;
 mod gzip;

@@ -1,0 +1,71 @@
+use std::io::{Write, stdout};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use mnist_overlay::{Element, Layout, Loader, Split};
+
+use crate::failure::Result;
+use crate::settings::{Dtype, Settings};
+
+/// Measure samples per second on this machine
+#[derive(Args)]
+#[command(after_help = "Example:\n  mnist-overlay bench --demo --sigma 0.1 --shuffle --json")]
+pub struct Bench {
+    /// How long to measure
+    #[arg(long, value_name = "S", default_value = "2", value_parser = duration)]
+    seconds: Duration,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Bench {
+    pub fn run(self) -> Result {
+        let builder = self.settings.builder(Some(Split::Train), Layout::Nchw)?;
+        match self.settings.dtype.unwrap_or(Dtype::F32) {
+            Dtype::U8 => self.measure(&builder.build::<u8>()?),
+            Dtype::F32 => self.measure(&builder.build::<f32>()?),
+        }
+    }
+
+    fn measure<T: Element>(&self, loader: &Loader<T>) -> Result {
+        let epochs = (0..).map(|step| self.settings.epoch.wrapping_add(step));
+        let mut batches = epochs.flat_map(|epoch| loader.epoch(epoch));
+        let mut stream_for = |duration| {
+            let (start, mut samples) = (Instant::now(), 0);
+            for batch in batches.by_ref() {
+                samples += batch.len();
+                if start.elapsed() >= duration {
+                    break;
+                }
+            }
+            (samples, start.elapsed().as_secs_f64())
+        };
+        // The first batches pay for faulting in the buffers and the files.
+        stream_for(self.seconds / 10);
+        let (samples, seconds) = stream_for(self.seconds);
+
+        let rate = (samples as f64 / seconds).round() as u64;
+        let (set, workers, batch_size) =
+            (loader.instruction_set(), loader.workers(), self.settings.batch_size);
+        let dtype = std::any::type_name::<T>();
+        let layout = format!("{:?}", self.settings.layout(Layout::Nchw)).to_lowercase();
+        let report = if self.json {
+            let report = serde_json::json!({
+                "samples_per_second": rate, "samples": samples, "seconds": seconds, "instruction_set": set.to_string(),
+                "workers": workers, "batch_size": batch_size, "dtype": dtype, "layout": layout,
+            });
+            report.to_string()
+        } else {
+            format!("{rate} samples/s ({set}, workers {workers}, batch {batch_size}, {dtype}, {layout})")
+        };
+        Ok(writeln!(stdout(), "{report}")?)
+    }
+}
+
+fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("write a number of seconds above 0, such as 2")
+}

@@ -1,0 +1,44 @@
+//! The `mnist-overlay` command. It uses only the public library.
+
+mod bench;
+mod export;
+mod failure;
+mod fetch;
+mod inspect;
+mod preview;
+mod settings;
+mod sources;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Draws handwritten digits over photographs or colours, with Gaussian noise.
+#[derive(Parser)]
+#[command(name = "mnist-overlay", version, max_term_width = 110)]
+#[command(after_help = "Example:\n  mnist-overlay preview --demo --sigma 0.1 --out preview.png")]
+enum Command {
+    Export(export::Export),
+    Preview(preview::Preview),
+    Inspect(inspect::Inspect),
+    Bench(bench::Bench),
+    Fetch(fetch::Fetch),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Export(command) => command.run(&progress_bar("{human_pos}/{human_len} samples")),
+        Command::Preview(command) => command.run(),
+        Command::Inspect(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Fetch(command) => command.run(&progress_bar("{bytes}/{total_bytes}, {bytes_per_sec}")),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// It draws on standard error, and only if that is a terminal.
+fn progress_bar(counts: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {counts}, {{eta}} left"));
+    ProgressBar::no_length().with_style(style.expect("the template is valid"))
+}

@@ -1,0 +1,24 @@
+//! The manual. Its Rust snippets are doctests.
+
+#[doc = include_str!("../docs/data.md")]
+pub mod data {}
+
+#[doc = include_str!("../docs/training.md")]
+pub mod training {}
+
+#[doc = include_str!("../docs/experiments.md")]
+pub mod experiments {}
+
+#[doc = include_str!("../docs/cli.md")]
+pub mod cli {}
+
+#[doc = include_str!("../docs/reproducibility.md")]
+pub mod reproducibility {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/performance.md")]
+mod performance {}
