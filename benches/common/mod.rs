@@ -65,7 +65,8 @@ impl Floor {
     pub fn open(folder: &Path) -> Self {
         #[expect(unsafe_code)]
         // SAFETY: `data` writes these files once, and nothing changes them afterwards.
-        let map = |name: &str| unsafe { memmap2::Mmap::map(&File::open(folder.join(name)).unwrap()) }.unwrap();
+        let map =
+            |name: &str| unsafe { memmap2::Mmap::map(&File::open(folder.join(name)).unwrap()) }.unwrap();
         let backgrounds = (1..=5).map(|batch| map(&format!("data_batch_{batch}.bin"))).collect();
         Self { digits: map("train-images-idx3-ubyte"), backgrounds }
     }
@@ -86,9 +87,11 @@ impl Floor {
         let mut batch = vec![0; BATCH * (784 + 3072)];
         for _ in 0..batches {
             for sample in batch.chunks_exact_mut(784 + 3072) {
-                let (digit, background) = (rng.next_u32() as usize % DIGITS, rng.next_u32() as usize % BACKGROUNDS);
+                let (digit, background) =
+                    (rng.next_u32() as usize % DIGITS, rng.next_u32() as usize % BACKGROUNDS);
                 sample[..784].copy_from_slice(&self.digits[16 + digit * 784..][..784]);
-                sample[784..].copy_from_slice(&self.backgrounds[background % 5][background / 5 * 3073 + 1..][..3072]);
+                sample[784..]
+                    .copy_from_slice(&self.backgrounds[background % 5][background / 5 * 3073 + 1..][..3072]);
             }
             black_box(&batch);
         }

@@ -29,7 +29,9 @@ pub fn print(wanted: &dyn Fn(&str) -> bool) {
         1e3 * latency(|_| main_case(&folder).build::<f32>().unwrap().epoch(0).next())
     });
     row("First batch of an epoch", "ms", &|| 1e3 * latency(|run| first_of(loader.epoch(run))));
-    row("First batch after a resume", "ms", &|| 1e3 * latency(|_| first_of(loader.resume(&checkpoint).unwrap())));
+    row("First batch after a resume", "ms", &|| {
+        1e3 * latency(|_| first_of(loader.resume(&checkpoint).unwrap()))
+    });
     row("Open and take a first checkpoint, which hashes the data", "ms", &|| {
         1e3 * latency(|_| main_case(&folder).build::<f32>().unwrap().sample(0, 0).unwrap().checkpoint())
     });
@@ -76,7 +78,8 @@ fn consume_paced(loader: &Loader) {
 fn cores(work: impl Fn()) -> f64 {
     let busy = || -> f64 {
         let threads = fs::read_dir("/proc/self/task").unwrap();
-        let times = threads.map(|thread| fs::read_to_string(thread.unwrap().path().join("schedstat")).unwrap());
+        let times =
+            threads.map(|thread| fs::read_to_string(thread.unwrap().path().join("schedstat")).unwrap());
         times.map(|line| line.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9).sum()
     };
     let once = |_| {
@@ -90,7 +93,8 @@ fn cores(work: impl Fn()) -> f64 {
 /// Measured in a fresh process, whose allocator holds nothing from the other cases.
 fn memory(scale: usize) -> f64 {
     data(scale);
-    let output = Command::new(std::env::current_exe().unwrap()).args([MEMORY_FLAG, &scale.to_string()]).output();
+    let output =
+        Command::new(std::env::current_exe().unwrap()).args([MEMORY_FLAG, &scale.to_string()]).output();
     String::from_utf8(output.unwrap().stdout).unwrap().trim().parse().unwrap()
 }
 

@@ -70,7 +70,9 @@ fn cases() -> Vec<Case> {
     cases.push(timed(FLOOR, &[], move || floor.epoch(epoch.next().unwrap())));
     cases.push(timed("u8", &[MAIN], epochs::<u8>(main())));
     cases.push(timed("u8, NHWC", &[MAIN], epochs::<u8>(main().layout(Layout::Nhwc))));
-    cases.extend(Method::ALL[1..].iter().map(|&method| variant(&format!("`{method}`"), main().method(method))));
+    cases.extend(
+        Method::ALL[1..].iter().map(|&method| variant(&format!("`{method}`"), main().method(method))),
+    );
     let mixture = Method::ALL.iter().map(|&method| (method, 1.0));
     let normalized = || main().normalize([0.4, 0.5, 0.6], [0.2, 0.25, 0.3]);
     cases.extend([
@@ -84,7 +86,10 @@ fn cases() -> Vec<Case> {
         variant("Batch 8,192", main().batch_size(8192)),
         variant("Aligned", main().aligned(0.9)),
         variant("Masks", main().masks(true)),
-        variant("A digit transform", main().digit_transform("roll", |digit, rng| digit.rotate_left(rng.below(4)))),
+        variant(
+            "A digit transform",
+            main().digit_transform("roll", |digit, rng| digit.rotate_left(rng.below(4))),
+        ),
         variant("One shard of 4", main().shard(Shard::new(1, 4))),
         variant("Epochs of 1,000", main().epoch_len(1000)),
         variant("Ten times the data", main_case(&data(10))),
@@ -103,7 +108,8 @@ fn cases() -> Vec<Case> {
 
 pub fn print(wanted: &dyn Fn(&str) -> bool) {
     let mut cases = cases();
-    let references: Vec<_> = cases.iter().filter(|case| wanted(&case.name)).flat_map(|case| case.against).collect();
+    let references: Vec<_> =
+        cases.iter().filter(|case| wanted(&case.name)).flat_map(|case| case.against).collect();
     cases.retain(|case| wanted(&case.name) || references.contains(&&case.name.as_str()));
     let mut rates = vec![Vec::new(); cases.len()];
     for _ in 0..ROUNDS {
