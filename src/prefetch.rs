@@ -107,6 +107,10 @@ impl<T: Send + 'static> Prefetch<T> {
             if !cancelled.get() {
                 // A panic that reached rayon would abort the process. The send fails if the consumer has left.
                 let _ = sender.send(panic::catch_unwind(AssertUnwindSafe(|| work(job, &cancelled))));
+                // If the workers have every core, the waiting consumer would get none until the next job's end.
+                if job == 0 {
+                    thread::yield_now();
+                }
             }
         });
         self.started.push_back(receiver);

@@ -29,11 +29,11 @@ pub(crate) struct Key {
 }
 
 impl Key {
+    #[inline(always)]
     pub fn stream(self, purpose: Purpose, digit: usize, visit: u64) -> ChaCha8Rng {
-        let words = [self.seed, self.epoch, self.tag, visit << 8 | purpose as u64];
-        let mut rng = ChaCha8Rng::from_seed(bytemuck::cast(words.map(u64::to_le_bytes)));
-        rng.set_stream(digit as u64);
-        rng
+        // ChaCha's own stream number would do for the digit too, but setting it costs a quarter more.
+        let words = [self.seed, self.epoch, self.tag.wrapping_add(digit as u64), visit << 8 | purpose as u64];
+        ChaCha8Rng::from_seed(bytemuck::cast(words.map(u64::to_le_bytes)))
     }
 
     /// One word for the whole epoch, to key `splitmix`.

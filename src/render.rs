@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::image::sealed::Dtype;
 use crate::image::{Layout, PLANE, Picture, Plane, VALUES};
 use crate::kernel::{Blend, Kernel, Lookahead, Normalization};
-use crate::plan::{Method, Plan, Planner, Sample};
+use crate::plan::{Method, Plan, Sample};
 use crate::random::{Key, Purpose, SampleRng};
 
 type Apply<const N: usize> = dyn Fn(&mut [u8; N], &mut SampleRng) + Send + Sync;
@@ -51,26 +51,21 @@ impl Scratch {
 const SIZED: &str = "sources and batches hold whole images";
 
 impl Renderer {
-    /// Writes one sample to `output`, and meanwhile fetches the sources of `upcoming`.
+    /// Writes one sample to `output`, and meanwhile fetches `ahead`.
     pub fn render(
         &self,
-        planner: &Planner,
         key: Key,
-        Plan { sample, visit, noise }: &Plan,
-        upcoming: Option<&Sample>,
+        Plan { sample, visit, noise, digit, background }: &Plan,
+        ahead: Lookahead,
         Scratch { mask, picture, spare }: &mut Scratch,
         output: &mut [u8],
     ) {
         let kernel = self.kernel;
         let rng = |purpose| SampleRng(key.stream(purpose, sample.digit, *visit));
-        let background_of = |sample: &Sample| Some(planner.backgrounds.as_ref()?.image(sample.background?));
 
-        if let Some(upcoming) = upcoming {
-            Lookahead(planner.digits.image(upcoming.digit).bytes).fetch_rest();
-        }
-        let digit = planner.digits.image(sample.digit).planes(kernel, spare);
+        let digit = digit.planes(kernel, spare);
         match digit.try_into() {
-            Ok(small) => kernel.resize(small, mask),
+            Ok(small) => kernel.resize(small, picture, mask),
             Err(_) => mask.copy_from_slice(digit),
         }
         if let Some(transform) = &self.digit_transform {
@@ -82,8 +77,9 @@ impl Renderer {
             (Dtype::U8, Layout::Nchw) => (output.try_into().expect(SIZED), &mut []),
             _ => (picture, output),
         };
-        let background = background_of(sample).map(|it| it.planes(kernel, spare).try_into().expect(SIZED));
-        let ahead = upcoming.and_then(background_of).map(|it| Lookahead(it.bytes)).unwrap_or_default();
+        let background = background.planes(kernel, spare).try_into().ok();
+        // The output's memory is fetched during the longest stage.
+        let ahead = [ahead, Lookahead(if sample.sigma == 0.0 { output } else { &[] })];
         kernel.blend(
             blend(sample, background).expect("a plan has what its method needs"),
             mask,

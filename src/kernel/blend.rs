@@ -15,25 +15,37 @@ pub(crate) enum Blend<'a> {
     Plain,
 }
 
+/// `round(x / 255)` for `x` up to 255², from the lanes of `split` back to bytes.
+#[inline(always)]
+fn to_levels<S: Simd>(simd: S, even: S::u16s, odd: S::u16s) -> S::u8s {
+    let reciprocal = S::u16s::splat(simd, 257);
+    join::<S>(mul_high(simd, even + 128, reciprocal), mul_high(simd, odd + 128, reciprocal))
+}
+
 /// `round((m·ink + (255 − m)·paper) / 255)`.
 #[inline(always)]
-fn mix<S: Simd>(simd: S, mask: S::u8s, ink: S::u8s, paper: S::u8s) -> S::u8s {
-    let ([m0, m1], [a0, a1], [b0, b1]) = (split::<S>(mask), split::<S>(ink), split::<S>(paper));
-    // For x up to 255², `(x + 128) · 257 >> 16` is x / 255, rounded.
-    let reciprocal = S::u16s::splat(simd, 257);
-    join::<S>(
-        mul_high(simd, m0 * a0 + (m0 ^ 255) * b0 + 128, reciprocal),
-        mul_high(simd, m1 * a1 + (m1 ^ 255) * b1 + 128, reciprocal),
-    )
+fn mix<S: Simd>(simd: S, mask: S::u8s, ink: u8, paper: S::u8s) -> S::u8s {
+    let ([m0, m1], [b0, b1], ink) = (split::<S>(mask), split::<S>(paper), u16::from(ink));
+    to_levels(simd, m0 * ink + (m0 ^ 255) * b0, m1 * ink + (m1 ^ 255) * b1)
+}
+
+/// `mix` with an ink of `255 − paper`, rearranged so that each channel needs one product. A term may
+/// wrap; the sum comes back into range.
+#[inline(always)]
+fn invert<S: Simd>(simd: S, mask: S::u8s, paper: S::u8s) -> S::u8s {
+    let ([m0, m1], [b0, b1]) = (split::<S>(mask), split::<S>(paper));
+    to_levels(simd, m0 * 255 + ((m0 ^ 255) - m0) * b0, m1 * 255 + ((m1 ^ 255) - m1) * b1)
 }
 
 #[inline(always)]
-pub fn blend<S: Simd>(simd: S, blend: Blend, mask: &Plane, picture: &mut Picture, mut ahead: Lookahead) {
+pub fn blend<S: Simd>(simd: S, blend: Blend, mask: &Plane, picture: &mut Picture, ahead: [Lookahead; 2]) {
+    let [mut background, mut output] = ahead;
     // A macro, as a closure could be compiled apart from the instruction set's entry point.
     macro_rules! each_vector {
         (|$m:ident, $channel:ident, $at:ident| $value:expr) => {
             for line in (0..PLANE).step_by(LINE) {
-                ahead.fetch::<3>();
+                background.fetch(2);
+                output.fetch(12);
                 for pixel in (0..LINE).step_by(S::u8s::LEN) {
                     let $m = load(simd, mask, line + pixel);
                     for $channel in 0..3 {
@@ -45,21 +57,20 @@ pub fn blend<S: Simd>(simd: S, blend: Blend, mask: &Plane, picture: &mut Picture
         };
     }
     match blend {
-        Blend::Inverse(background) => each_vector!(|m, channel, at| {
-            let paper = load(simd, background, at);
-            mix(simd, m, !paper, paper)
-        }),
-        Blend::ColorOnPicture(ink, background) => each_vector!(|m, channel, at| {
-            mix(simd, m, S::u8s::splat(simd, ink[channel]), load(simd, background, at))
-        }),
-        Blend::ColorOnColor(ink, paper) => each_vector!(|m, channel, at| {
-            mix(simd, m, S::u8s::splat(simd, ink[channel]), S::u8s::splat(simd, paper[channel]))
-        }),
+        Blend::Inverse(background) => {
+            each_vector!(|m, channel, at| invert(simd, m, load(simd, background, at)))
+        }
+        Blend::ColorOnPicture(ink, background) => {
+            each_vector!(|m, channel, at| mix(simd, m, ink[channel], load(simd, background, at)))
+        }
+        Blend::ColorOnColor(ink, paper) => {
+            each_vector!(|m, channel, at| mix(simd, m, ink[channel], S::u8s::splat(simd, paper[channel])))
+        }
         Blend::Difference(background) => each_vector!(|m, channel, at| {
             let paper = load(simd, background, at);
             paper.max(m) - paper.min(m)
         }),
         Blend::Plain => each_vector!(|m, channel, at| m),
     }
-    ahead.fetch_rest();
+    background.fetch_rest();
 }

@@ -43,6 +43,7 @@ macro_rules! primitive {
     (
         $(#[$doc:meta])*
         fn $name:ident($simd:ident, $a:ident, $b:ident) $portable:block
+        $(sse2: $sse2:ident;)?
         x86: $sse:ident, $avx2:ident, $avx512:ident;
         neon: $neon:expr;
     ) => {
@@ -56,6 +57,10 @@ macro_rules! primitive {
                 Level::Avx2(token) => primitive!(@call $simd, $a, $b, token: Avx2, u16x16, $avx2),
                 #[cfg(target_arch = "x86_64")]
                 Level::Sse4_2(token) => primitive!(@call $simd, $a, $b, token: Sse4_2, u16x8, $sse),
+                $(
+                    #[cfg(target_arch = "x86_64")]
+                    Level::Sse2(token) => primitive!(@call $simd, $a, $b, token: Sse2, u16x8, $sse2),
+                )?
                 #[cfg(target_arch = "aarch64")]
                 Level::Neon(token) => primitive!(@call $simd, $a, $b, token: Neon, u16x8, $neon),
                 _ => $portable,
@@ -80,6 +85,7 @@ primitive! {
     fn mul_high(simd, a, b) {
         S::u16s::from_fn(simd, |lane| ((u32::from(a[lane]) * u32::from(b[lane])) >> 16) as u16)
     }
+    sse2: _mm_mulhi_epu16;
     x86: _mm_mulhi_epu16, _mm256_mulhi_epu16, _mm512_mulhi_epu16;
     neon: |a, b| vuzp2q_u16(
         vreinterpretq_u16_u32(vmull_u16(vget_low_u16(a), vget_low_u16(b))),
@@ -88,11 +94,22 @@ primitive! {
 }
 
 primitive! {
+    /// `a · b / 2¹⁵` in signed lanes, with halves rounded up. `b` must not be negative.
+    fn mul_round(simd, a, b) {
+        let product = |lane: usize| i32::from(a[lane] as i16) * i32::from(b[lane]);
+        S::u16s::from_fn(simd, |lane| ((product(lane) + (1 << 14)) >> 15) as u16)
+    }
+    x86: _mm_mulhrs_epi16, _mm256_mulhrs_epi16, _mm512_mulhrs_epi16;
+    neon: |a, b| vreinterpretq_u16_s16(vqrdmulhq_s16(vreinterpretq_s16_u16(a), vreinterpretq_s16_u16(b)));
+}
+
+primitive! {
     /// Clamps signed lanes to bytes from 0 to 255. Each 16-byte block takes eight lanes from that
     /// block of `a`, then eight from `b`, so the order is the same at every width.
     fn pack_unsigned(simd, a, b) {
         pack(simd, a, b, 0, 255)
     }
+    sse2: _mm_packus_epi16;
     x86: _mm_packus_epi16, _mm256_packus_epi16, _mm512_packus_epi16;
     neon: |a, b| vreinterpretq_u16_u8(
         vqmovun_high_s16(vqmovun_s16(vreinterpretq_s16_u16(a)), vreinterpretq_s16_u16(b))
@@ -104,6 +121,7 @@ primitive! {
     fn pack_signed(simd, a, b) {
         pack(simd, a, b, -128, 127)
     }
+    sse2: _mm_packs_epi16;
     x86: _mm_packs_epi16, _mm256_packs_epi16, _mm512_packs_epi16;
     neon: |a, b| vreinterpretq_u16_s8(
         vqmovn_high_s16(vqmovn_s16(vreinterpretq_s16_u16(a)), vreinterpretq_s16_u16(b))
@@ -122,11 +140,11 @@ fn pack<S: Simd>(simd: S, a: S::u16s, b: S::u16s, low: i16, high: i16) -> S::u16
 pub(crate) struct Lookahead<'a>(pub &'a [u8]);
 
 impl Lookahead<'_> {
-    /// Asks the CPU for the next `LINES` cache lines. It is a hint, and only x86 has it in stable Rust.
+    /// Asks the CPU for the next `count` cache lines. It is a hint, and only x86 has it in stable Rust.
     #[inline(always)]
-    pub fn fetch<const LINES: usize>(&mut self) {
-        if let Some((lines, rest)) = self.0.split_at_checked(LINES * LINE) {
-            for line in 0..LINES {
+    pub fn fetch(&mut self, count: usize) {
+        if let Some((lines, rest)) = self.0.split_at_checked(count * LINE) {
+            for line in 0..count {
                 prefetch(&lines[line * LINE]);
             }
             self.0 = rest;

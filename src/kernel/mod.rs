@@ -39,11 +39,11 @@ impl Kernel {
         InstructionSet::of(self.0)
     }
 
-    pub fn resize(self, digit: &SmallDigit, mask: &mut Plane) {
-        dispatch!(self.0, simd => resize::resize(simd, digit, mask));
+    pub fn resize(self, digit: &SmallDigit, scratch: &mut Picture, mask: &mut Plane) {
+        dispatch!(self.0, simd => resize::resize(simd, digit, scratch, mask));
     }
 
-    pub fn blend(self, blend: Blend, mask: &Plane, picture: &mut Picture, ahead: Lookahead) {
+    pub fn blend(self, blend: Blend, mask: &Plane, picture: &mut Picture, ahead: [Lookahead; 2]) {
         dispatch!(self.0, simd => blend::blend(simd, blend, mask, picture, ahead));
     }
 

@@ -160,7 +160,7 @@ pub fn add<S: Simd>(simd: S, seed: &NoiseSeed, sigma: f32, values: &mut [u8], mu
         // Drawing one line ahead halves the chain of dependent steps, which is what limits the speed.
         let mut draws = generators.draw(simd);
         for line in lines.iter_mut() {
-            ahead.fetch::<2>();
+            ahead.fetch(size_of::<f32>() * S::u8s::LEN / LINE);
             let current = std::mem::replace(&mut draws, generators.draw(simd));
             store::<S>(current.add_to(simd, &scaled, load(simd, line, at)), line, at);
         }

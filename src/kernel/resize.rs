@@ -5,8 +5,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{LINE, join, load, split, store};
-use crate::image::{PLANE, Plane, SIDE, SMALL_SIDE, SmallDigit};
+use super::lanes::{LINE, join, load, mul_round, split, store};
+use crate::image::{Picture, Plane, SIDE, SMALL_SIDE, SmallDigit};
 
 /// A byte shuffle reaches 16 bytes. Each half of an output row draws on one such window of the input.
 const WINDOW: usize = 16;
@@ -17,23 +17,24 @@ const fn place(x: usize) -> usize {
     14 * x + 15
 }
 
-/// The weight of the later neighbour, for outputs that come `run` at a time.
-const fn weights<const N: usize>(run: usize) -> [u8; N] {
+/// The later neighbour's weight in units of 2⁻¹⁵, for the outputs at even or at odd places.
+/// Outputs come `run` at a time.
+const fn weights<const N: usize>(run: usize, parity: usize) -> [u8; N] {
     let mut weights = [0; N];
     let mut at = 0;
     while at < N {
-        weights[at] = (place(at / run % SIDE) % 16) as u8;
-        at += 1;
+        weights[at + 1] = (place((at + parity) / run % SIDE) % 16 * 8) as u8;
+        at += 2;
     }
     weights
 }
 
-/// Each output's earlier (0) or later (1) neighbour, within its window.
-const fn neighbours(later: usize) -> [u8; LINE] {
+/// The earlier (0) or later (1) neighbour within its window, for the outputs at even or at odd places.
+const fn neighbours(later: usize, parity: usize) -> [u8; LINE] {
     let mut indices = [0; LINE];
     let mut at = 0;
     while at < LINE {
-        let x = at % SIDE;
+        let x = at % SIDE / 2 * 2 + parity;
         let input = (place(x) / 16 + later).saturating_sub(1);
         let input = if input < SMALL_SIDE { input } else { SMALL_SIDE - 1 };
         indices[at] = (input - WINDOW_STARTS[x / WINDOW]) as u8;
@@ -42,39 +43,58 @@ const fn neighbours(later: usize) -> [u8; LINE] {
     indices
 }
 
-static NEIGHBOURS: [[u8; LINE]; 2] = [neighbours(0), neighbours(1)];
-static COLUMN_WEIGHTS: [u8; LINE] = weights(1);
-static ROW_WEIGHTS: Plane = weights(SIDE);
+static NEIGHBOURS: [[[u8; LINE]; 2]; 2] =
+    [[neighbours(0, 0), neighbours(1, 0)], [neighbours(0, 1), neighbours(1, 1)]];
+static COLUMN_WEIGHTS: [[u8; LINE]; 2] = [weights(1, 0), weights(1, 1)];
+static ROW_WEIGHTS: Plane = weights(SIDE, 0);
 
+/// `(a·(16 − w) + b·w + 8) >> 4`.
 #[inline(always)]
-fn interpolate<S: Simd>(earlier: S::u8s, later: S::u8s, weights: S::u8s) -> S::u8s {
-    let ([a0, a1], [b0, b1], [w0, w1]) = (split::<S>(earlier), split::<S>(later), split::<S>(weights));
-    // `b − a` may wrap; the sum comes back into range.
-    join::<S>(((a0 << 4) + (b0 - a0) * w0 + 8) >> 4, ((a1 << 4) + (b1 - a1) * w1 + 8) >> 4)
+fn interpolate<S: Simd>(simd: S, a: S::u16s, b: S::u16s, weights: S::u8s) -> S::u16s {
+    a + mul_round(simd, b - a, weights.bitcast())
 }
 
 #[inline(always)]
-pub fn resize<S: Simd>(simd: S, digit: &SmallDigit, mask: &mut Plane) {
-    // The first and last rows stand twice, so that no row index needs clamping.
-    let mut wide = [0; (SMALL_SIDE + 2) * SIDE];
-    for (row, windows) in wide.chunks_exact_mut(SIDE).enumerate() {
-        let input = &digit[(row.clamp(1, SMALL_SIDE) - 1) * SMALL_SIDE..];
-        for (window, start) in windows.chunks_exact_mut(WINDOW).zip(WINDOW_STARTS) {
-            window.copy_from_slice(&input[start..start + WINDOW]);
+pub fn resize<S: Simd>(simd: S, digit: &SmallDigit, scratch: &mut Picture, mask: &mut Plane) {
+    // The widened rows in 16-bit lanes: a plane for the even columns, and one for the odd. The first
+    // and last rows stand twice, so that no row index needs clamping.
+    let wide: &mut [Plane; 3] = bytemuck::cast_mut(scratch);
+    for pair in 0..(SMALL_SIDE + 2) / 2 {
+        let mut windows = [0; LINE];
+        for (at, window) in windows.chunks_exact_mut(WINDOW).enumerate() {
+            let row = (2 * pair + at / 2).clamp(1, SMALL_SIDE) - 1;
+            window.copy_from_slice(&digit[row * SMALL_SIDE + WINDOW_STARTS[at % 2]..][..WINDOW]);
         }
-    }
-    for rows in wide.chunks_exact_mut(LINE) {
         for at in (0..LINE).step_by(S::u8s::LEN) {
-            let windows = load(simd, rows, at);
-            let earlier = windows.swizzle_dyn_within_blocks(load(simd, &NEIGHBOURS[0], at));
-            let later = windows.swizzle_dyn_within_blocks(load(simd, &NEIGHBOURS[1], at));
-            store::<S>(interpolate::<S>(earlier, later, load(simd, &COLUMN_WEIGHTS, at)), rows, at);
+            let windows = load(simd, &windows, at);
+            for parity in 0..2 {
+                let earlier = windows.swizzle_dyn_within_blocks(load(simd, &NEIGHBOURS[parity][0], at));
+                let later = windows.swizzle_dyn_within_blocks(load(simd, &NEIGHBOURS[parity][1], at));
+                let (earlier, later) = (split::<S>(earlier)[0], split::<S>(later)[0]);
+                let widened = interpolate(simd, earlier, later, load(simd, &COLUMN_WEIGHTS[parity], at));
+                store::<S>(widened.to_bytes(), &mut wide[parity], pair * LINE + at);
+            }
         }
     }
     // An even output row and the next one start from consecutive input rows, so a vector may span both.
-    for at in (0..PLANE).step_by(S::u8s::LEN) {
-        let above = place(at / SIDE) / 16 * SIDE + at % SIDE;
-        let (earlier, later) = (load(simd, &wide, above), load(simd, &wide, above + SIDE));
-        store::<S>(interpolate::<S>(earlier, later, load(simd, &ROW_WEIGHTS, at)), mask, at);
+    let [even, odd, _] = wide;
+    for pair in 0..SIDE / 2 {
+        for at in (0..LINE).step_by(S::u8s::LEN) {
+            let (above, at) = (place(2 * pair) / 16 * SIDE + at, pair * LINE + at);
+            let (below, weights) = (above + SIDE, load(simd, &ROW_WEIGHTS, at));
+            let even = interpolate(
+                simd,
+                load(simd, even, above).bitcast(),
+                load(simd, even, below).bitcast(),
+                weights,
+            );
+            let odd = interpolate(
+                simd,
+                load(simd, odd, above).bitcast(),
+                load(simd, odd, below).bitcast(),
+                weights,
+            );
+            store::<S>(join::<S>(even, odd), mask, at);
+        }
     }
 }

@@ -9,10 +9,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use super::batch::{Batch, RawBatch};
-use super::stream::{JOB_SAMPLES, Stream};
+use super::stream::Stream;
 use crate::image::Element;
 use crate::order::Steps;
 use crate::prefetch::{Cancelled, Prefetch, Workers};
+
+/// The samples in one unit of work. Smaller batches are made several at a time and larger ones in
+/// pieces, so that the cost of handing work over doesn't depend on the batch size.
+const JOB_SAMPLES: usize = 256;
 
 /// Whether training waits for data, summed over all of a loader's epochs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,12 +89,12 @@ pub(super) fn make_batches(
     epoch: u64,
     steps: &Steps,
     wanted: Range<usize>,
-    spread: bool,
+    piece: Option<usize>,
     cancelled: &Cancelled,
 ) -> Vec<RawBatch> {
     let positions = wanted.clone().map(|step| steps.batch(step));
     let mut batches: Vec<_> = positions.zip(stream.pool.take(wanted.len())).collect();
-    stream.fill(&stream.planner.epoch(epoch), &mut batches, spread, cancelled);
+    stream.fill(&stream.planner.epoch(epoch), &mut batches, piece, cancelled);
     let finish = |(step, (_, buffers))| {
         // Samples that `drop_last` left out don't come back in a resumed run.
         let next_position =
@@ -111,7 +115,7 @@ pub(super) struct RawEpoch {
 impl RawEpoch {
     pub fn start(stream: &Arc<Stream>, schedule: &Schedule, epoch: u64, steps: Steps) -> Self {
         let Schedule { workers, batches_per_job, jobs_ahead, counters } = schedule.clone();
-        let (stream, spread) = (stream.clone(), workers.is_some());
+        let (stream, piece) = (stream.clone(), workers.is_some().then_some(JOB_SAMPLES));
         let work = move |job: usize, cancelled: &Cancelled| {
             let first = job * batches_per_job;
             make_batches(
@@ -119,7 +123,7 @@ impl RawEpoch {
                 epoch,
                 &steps,
                 first..steps.count().min(first + batches_per_job),
-                spread,
+                piece,
                 cancelled,
             )
         };

@@ -125,8 +125,7 @@ impl<T: Element> Loader<T> {
 
     fn make(&self, epoch: u64, steps: &Steps, step: usize) -> Batch<T> {
         Batch::new(
-            make_batches(&self.0.stream, epoch, steps, step..step + 1, false, &Cancelled::default())
-                .remove(0),
+            make_batches(&self.0.stream, epoch, steps, step..step + 1, None, &Cancelled::default()).remove(0),
         )
     }
 }

@@ -9,17 +9,14 @@ use crate::STREAM_VERSION;
 use crate::buffer::{Buffers, Pool};
 use crate::checkpoint::Fingerprint;
 use crate::image::PLANE;
-use crate::plan::{EpochPlan, Method, Plan, Planner};
+use crate::kernel::Lookahead;
+use crate::plan::{EpochPlan, Method, Plan, Planner, Sample};
 use crate::prefetch::Cancelled;
 use crate::render::{Renderer, Scratch};
 use crate::source::Set;
 
-/// The samples in one unit of work. Smaller batches are made several at a time and larger ones in
-/// pieces, so that the cost of handing work over doesn't depend on the batch size.
-pub(super) const JOB_SAMPLES: usize = 256;
-
 /// How many samples ahead the sources are fetched: far enough to hide a trip to main memory.
-const LOOKAHEAD: usize = 2;
+const LOOKAHEAD: usize = 3;
 
 pub(crate) struct Stream {
     pub planner: Planner,
@@ -35,6 +32,7 @@ struct Slot<'a> {
     image: &'a mut [u8],
     /// Empty if masks are off.
     mask: &'a mut [u8],
+    sample: &'a mut Sample,
 }
 
 impl Stream {
@@ -42,13 +40,13 @@ impl Stream {
         Self { planner, renderer, masks, pool: Pool::new(buffers), fingerprint: OnceLock::new() }
     }
 
-    /// Fills each buffer with the samples at its positions. With `spread`, which is for workers
-    /// only, idle workers help with a large batch.
+    /// Fills each buffer with the samples at its positions. Only a worker may give a `piece`
+    /// size; idle workers then take pieces off it.
     pub fn fill(
         &self,
         epoch: &EpochPlan,
         batches: &mut [(Range<usize>, Buffers)],
-        spread: bool,
+        piece: Option<usize>,
         cancelled: &Cancelled,
     ) {
         let sample_bytes = self.renderer.dtype.sample_bytes();
@@ -56,43 +54,56 @@ impl Stream {
         for (positions, buffers) in batches.iter_mut() {
             buffers.images.set_len(positions.len() * sample_bytes);
             buffers.masks.set_len(if self.masks { positions.len() * PLANE } else { 0 });
+            buffers.samples.resize(positions.len(), Sample::BLANK);
             let mut masks = buffers.masks.get_mut().chunks_exact_mut(PLANE);
-            for (position, image) in
-                positions.clone().zip(buffers.images.get_mut().chunks_exact_mut(sample_bytes))
-            {
-                slots.push(Slot { position, image, mask: masks.next().unwrap_or_default() });
+            let places = buffers.images.get_mut().chunks_exact_mut(sample_bytes).zip(&mut buffers.samples);
+            for (position, (image, sample)) in positions.clone().zip(places) {
+                slots.push(Slot { position, image, mask: masks.next().unwrap_or_default(), sample });
             }
         }
         let draw = |slots: &mut [Slot]| self.draw(epoch, slots, cancelled);
-        let pieces: Vec<_> = if spread && slots.len() >= 2 * JOB_SAMPLES {
-            slots.par_chunks_mut(JOB_SAMPLES).map(draw).collect()
-        } else {
-            slots.chunks_mut(2 * JOB_SAMPLES).map(draw).collect()
-        };
-        let mut samples = pieces.into_iter().flatten();
-        for (positions, buffers) in batches {
-            buffers.samples.clear();
-            buffers.samples.extend(samples.by_ref().take(positions.len()));
+        match piece {
+            Some(piece) if slots.len() >= 2 * piece => {
+                slots.par_chunks_mut(piece).with_max_len(1).for_each(draw)
+            }
+            _ => draw(&mut slots),
+        }
+        for (_, buffers) in batches {
             buffers.labels.clear();
             buffers.labels.extend(buffers.samples.iter().map(|sample| sample.label));
         }
     }
 
-    fn draw(&self, epoch: &EpochPlan, slots: &mut [Slot], cancelled: &Cancelled) -> Vec<crate::Sample> {
-        let plans: Vec<Plan> = slots.iter().map(|slot| self.planner.plan(epoch, slot.position)).collect();
-        let mut scratch = Scratch::new();
-        for (at, (plan, slot)) in plans.iter().zip(slots).enumerate() {
+    /// Plans run a few samples ahead of rendering. The processor only takes some twenty requests for
+    /// memory at a time, so each stage asks for a part of the sources, and they arrive while it computes.
+    fn draw(&self, epoch: &EpochPlan, slots: &mut [Slot], cancelled: &Cancelled) {
+        const RING: usize = LOOKAHEAD + 1;
+        let Self { planner, renderer, .. } = self;
+        // In a loop of their own, the shuffle's long chains overlap.
+        let picks: Vec<_> = slots.iter().map(|slot| planner.pick(epoch, slot.position)).collect();
+        let (mut plans, mut scratch) = ([Plan::BLANK; RING], Scratch::new());
+        for (&pick, plan) in picks.iter().zip(&mut plans[..LOOKAHEAD]) {
+            planner.plan(epoch.key, pick, plan);
+        }
+        for (at, slot) in slots.iter_mut().enumerate() {
             // A plain read of a flag that is written once, which matters when a transform is slow.
             if cancelled.get() {
-                break;
+                return;
             }
-            let upcoming = plans.get(at + LOOKAHEAD).map(|plan| &plan.sample);
-            self.renderer.render(&self.planner, epoch.key, plan, upcoming, &mut scratch, slot.image);
+            let mut background = Lookahead(plans[(at + LOOKAHEAD - 1) % RING].background.bytes);
+            background.fetch(16);
+            if let Some(&pick) = picks.get(at + LOOKAHEAD) {
+                let plan = &mut plans[(at + LOOKAHEAD) % RING];
+                planner.plan(epoch.key, pick, plan);
+                Lookahead(plan.digit.bytes).fetch_rest();
+            }
+            let plan = &plans[at % RING];
+            renderer.render(epoch.key, plan, background, &mut scratch, slot.image);
+            *slot.sample = plan.sample;
             if self.masks {
                 slot.mask.copy_from_slice(scratch.mask());
             }
         }
-        plans.iter().map(|plan| plan.sample).collect()
     }
 
     /// Hashes the data when it is first needed.

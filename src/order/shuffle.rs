@@ -25,6 +25,7 @@ impl Order {
     }
 
     /// The place in the source that `position` shows, and how many times it was shown before.
+    #[inline]
     pub fn at(&self, position: usize) -> (usize, u64) {
         let (visit, mut place) = (position as u64 / self.len, position as u64 % self.len);
         if let Some(key) = self.key {

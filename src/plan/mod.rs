@@ -18,7 +18,7 @@ pub(crate) use words::Words;
 use crate::kernel::NoiseSeed;
 use crate::order::Order;
 use crate::random::{Key, Purpose, below};
-use crate::source::Set;
+use crate::source::{Set, Stored};
 
 /// Where one sample came from. A field that doesn't apply to its method is `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,11 +46,49 @@ pub struct Sample {
     pub aligned: Option<bool>,
 }
 
+impl Sample {
+    /// Holds a place until the sample is planned.
+    pub(crate) const BLANK: Self = Self {
+        position: 0,
+        digit: 0,
+        label: 0,
+        method: Method::Plain,
+        background: None,
+        background_label: None,
+        digit_color: None,
+        background_color: None,
+        sigma: 0.0,
+        aligned: None,
+    };
+}
+
+/// The digit that a position shows.
+#[derive(Clone, Copy)]
+pub(crate) struct Pick {
+    position: usize,
+    digit: usize,
+    visit: u64,
+    label: u32,
+}
+
 /// A sample, with what rendering needs besides.
-pub(crate) struct Plan {
+pub(crate) struct Plan<'a> {
     pub sample: Sample,
     pub visit: u64,
     pub noise: NoiseSeed,
+    pub digit: Stored<'a>,
+    /// Empty if the method needs none.
+    pub background: Stored<'a>,
+}
+
+impl Plan<'_> {
+    pub const BLANK: Self = Self {
+        sample: Sample::BLANK,
+        visit: 0,
+        noise: [0; _],
+        digit: Stored::EMPTY,
+        background: Stored::EMPTY,
+    };
 }
 
 /// The checked settings that decide what each position shows.
@@ -88,19 +126,24 @@ impl Planner {
         }
     }
 
-    pub fn plan(&self, epoch: &EpochPlan, position: usize) -> Plan {
+    #[inline]
+    pub fn pick(&self, epoch: &EpochPlan, position: usize) -> Pick {
         let (place, visit) = epoch.order.at(position);
         let digit = self.digits.index(place);
-        let label = self.digits.label(digit).expect("digits always have labels");
-        let words = Words::read(epoch.key.stream(Purpose::Sample, digit, visit));
+        Pick { position, digit, visit, label: self.digits.label(digit).expect("digits always have labels") }
+    }
+
+    /// Overwrites `plan`, which is too large to return without a measurable copy.
+    pub fn plan<'a>(&'a self, key: Key, Pick { position, digit, visit, label }: Pick, plan: &mut Plan<'a>) {
+        let words = Words::read(&mut key.stream(Purpose::Sample, digit, visit), &mut plan.noise);
         let method = self.mixture.draw(words.method);
         let alignment = self.alignment.as_deref().map(|alignment| (alignment, alignment.holds_for(digit)));
 
-        let backgrounds = self.backgrounds.as_ref().filter(|_| method.needs_backgrounds());
-        let background = backgrounds.map(|set| match alignment {
-            Some((alignment, aligned)) => alignment.background(label, aligned, &words),
-            None => set.index(below(words.background, set.len() as u64) as usize),
-        });
+        let background =
+            self.backgrounds.as_ref().filter(|_| method.needs_backgrounds()).map(|set| match alignment {
+                Some((alignment, aligned)) => (set, alignment.background(label, aligned, &words)),
+                None => (set, set.index(below(words.background, set.len() as u64) as usize)),
+            });
         let (digit_color, background_color) = match method {
             Method::RandomColor => (Some(palette::color(words.digit_color)), None),
             Method::TwoColor => {
@@ -114,18 +157,20 @@ impl Planner {
             }
             _ => (None, None),
         };
-        let sample = Sample {
+        plan.sample = Sample {
             position,
             digit,
             label,
             method,
-            background,
-            background_label: backgrounds.zip(background).and_then(|(set, index)| set.label(index)),
+            background: background.map(|(_, index)| index),
+            background_label: background.and_then(|(set, index)| set.label(index)),
             digit_color,
             background_color,
             sigma: self.noise.draw(&words),
             aligned: alignment.map(|(_, aligned)| aligned),
         };
-        Plan { sample, visit, noise: words.noise }
+        plan.visit = visit;
+        plan.digit = self.digits.image(digit);
+        plan.background = background.map_or(Stored::EMPTY, |(set, index)| set.image(index));
     }
 }

@@ -50,9 +50,11 @@ impl Noise {
     /// If σ or the probability is out of range. The image is then unchanged.
     pub fn add_to(&self, image: &mut [u8], seed: u64) -> Result<f32> {
         self.check()?;
-        let words = Words::read(Key { seed, epoch: 0, tag: 0 }.stream(Purpose::OwnImage, 0, 0));
+        let mut noise = [0; _];
+        let words =
+            Words::read(&mut Key { seed, epoch: 0, tag: 0 }.stream(Purpose::OwnImage, 0, 0), &mut noise);
         let sigma = self.draw(&words);
-        Kernel::best().add_noise(&words.noise, sigma, image, Lookahead::default());
+        Kernel::best().add_noise(&noise, sigma, image, Lookahead::default());
         Ok(sigma)
     }
 

@@ -8,7 +8,6 @@ use crate::kernel::NoiseSeed;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Words {
-    pub noise: NoiseSeed,
     pub background: u64,
     pub method: u64,
     pub digit_color: u64,
@@ -19,11 +18,11 @@ pub(crate) struct Words {
 }
 
 impl Words {
-    pub fn read(mut rng: ChaCha8Rng) -> Self {
-        let mut noise = [0; size_of::<NoiseSeed>()];
-        rng.fill_bytes(&mut noise);
+    /// The noise's seed comes first, and is read straight to where it is needed.
+    #[inline(always)]
+    pub fn read(rng: &mut ChaCha8Rng, noise: &mut NoiseSeed) -> Self {
+        rng.fill_bytes(noise);
         Self {
-            noise,
             background: rng.next_u64(),
             method: rng.next_u64(),
             digit_color: rng.next_u64(),

@@ -15,7 +15,7 @@ use std::fmt;
 
 pub use inspect::{Contents, Inspection, inspect};
 pub use public::{Backgrounds, Digits};
-pub(crate) use set::Set;
+pub(crate) use set::{Set, Stored};
 #[cfg(feature = "download")]
 pub(crate) use {
     find::{SPLITS, well_known},

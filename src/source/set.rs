@@ -56,7 +56,10 @@ pub(crate) struct Stored<'a> {
 }
 
 impl<'a> Stored<'a> {
+    pub const EMPTY: Self = Self { bytes: &[], form: Form::Planes };
+
     /// The image as planes of rows: 784 or 1,024 bytes for a digit, and 3,072 for a background.
+    #[inline]
     pub fn planes(self, kernel: Kernel, scratch: &'a mut Picture) -> &'a [u8] {
         let sized = "a form fixes its size";
         match self.form {
@@ -135,6 +138,7 @@ impl Set {
         self.whole.labels.as_ref().map(|labels| labels[index])
     }
 
+    #[inline]
     pub fn image(&self, index: usize) -> Stored<'_> {
         let parts = &self.whole.parts;
         let (first, part) = &parts[parts.partition_point(|part| part.0 <= index) - 1];
