@@ -15,7 +15,7 @@ const PARTIAL: &str = ".mnist-overlay-partial";
 
 pub(crate) struct Staging {
     folder: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl Staging {
@@ -38,7 +38,7 @@ impl Staging {
     }
 
     fn new(folder: &Path, lock: File) -> Result<Self> {
-        let staging = Self { folder: folder.to_owned(), _lock: lock };
+        let staging = Self { folder: folder.to_owned(), lock };
         let partial = staging.path("");
         if partial.exists() {
             fs::remove_dir_all(&partial).at(&partial)?;
@@ -73,6 +73,8 @@ impl Drop for Staging {
     fn drop(&mut self) {
         // If this fails, the next run clears it.
         let _ = fs::remove_dir_all(self.path(""));
+        // Closing isn't enough: a child that another thread is just starting shares the lock.
+        let _ = self.lock.unlock();
     }
 }
 

@@ -8,6 +8,7 @@ mod file;
 mod gzip;
 mod header;
 mod pickle;
+mod pickle_shape;
 mod sniff;
 
 pub use archive::{npz_members, tar_members};

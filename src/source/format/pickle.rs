@@ -21,6 +21,7 @@ fn expected(key: &str, what: impl std::fmt::Display) -> Error {
 
 impl Dict {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
+        super::pickle_shape::check(bytes)?;
         match serde_pickle::value_from_slice(bytes, DeOptions::new().replace_unresolved_globals()) {
             Ok(Value::Dict(entries)) => Ok(Self(entries)),
             Ok(_) => Err(Error::data("this pickle isn't a dictionary, as CIFAR's are; save .npy files")),
