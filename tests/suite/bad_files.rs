@@ -1,0 +1,147 @@
+//! Never a silent misread: each fault gets the path, the cause and the fix.
+
+use mnist_overlay::{Backgrounds, Digits, ErrorKind, Split};
+
+use crate::common::files::*;
+use crate::common::*;
+use crate::forms::idx_pair;
+
+const IMAGES: &str = "t10k-images-idx3-ubyte";
+const LABELS: &str = "t10k-labels-idx1-ubyte";
+
+const IMPOSTORS: [(&[u8], &str); 5] = [
+    (b"", "empty"),
+    (b"\n<!DOCTYPE html><html>Forbidden</html>", "HTML"),
+    (b"404: Not Found", "404: Not Found"),
+    (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "git lfs pull"),
+    (b"PAR1\x15\x04\x00", "Parquet"),
+];
+
+#[test]
+fn an_impostor_is_named_for_what_it_is_under_every_name() {
+    let [images, labels] = idx_pair(3);
+    for (bytes, cause) in IMPOSTORS {
+        for (name, other) in
+            [(IMAGES, (LABELS, &labels[..])), (LABELS, (IMAGES, &images)), ("mnist.npz", ("notes", b""))]
+        {
+            assert_refused(Digits::open(folder(&[(name, bytes), other]), Split::Test), &[name, cause]);
+        }
+        for name in ["test_batch.bin", "test_batch", "cifar-10-python.tar.gz"] {
+            assert_refused(Backgrounds::open(folder(&[(name, bytes)]), Split::Test), &[name, cause]);
+        }
+    }
+}
+
+#[test]
+fn bad_digit_files_say_why() {
+    let ([images, labels], [_, more_labels]) = (idx_pair(3), idx_pair(4));
+    let (packed, colour) = (gzip(&images), npy("|u1", "3, 32, 32, 3", &background_pixels(3)));
+    let mut bad_crc = packed.clone();
+    bad_crc[packed.len() - 6] ^= 1;
+    let fortran =
+        String::from_utf8_lossy(&npy("|u1", "3, 28, 28", &[0; 3 * 784])[1..]).replace("False", "True ");
+    let cases: &[(&[u8], &[u8], &[&str])] = &[
+        (&images[..images.len() - 784], &labels, &[IMAGES, "cut short", "again"]),
+        (&images[..9], &labels, &[IMAGES, "cut short"]),
+        (&[&images[..], &[0]].concat(), &labels, &[IMAGES, "too long"]),
+        (&packed[..packed.len() - 3], &labels, &[IMAGES, "cut short"]),
+        (&bad_crc, &labels, &[IMAGES, "damaged"]),
+        (&images, &more_labels, &[IMAGES, LABELS, "3 images", "4 labels"]),
+        (&images, &images, &[LABELS, "these are images"]),
+        (&labels, &labels, &[IMAGES, "these are labels"]),
+        (&idx(8, &[3, 20, 20], &[0; 1200]), &labels, &["[3, 20, 20]", "resize"]),
+        (&idx(8, &[0, 28, 28], &[]), &idx(8, &[0], &[]), &["no images"]),
+        (&idx(0x0d, &[3, 28, 28], &[0; 12 * 784]), &labels, &["floats", "uint8"]),
+        (&npy("<f4", "3, 28, 28", &[0; 12 * 784]), &labels, &["<f4", "uint8"]),
+        (&npy("<i8", "3, 28, 28", &[0; 24 * 784]), &labels, &["int64", "uint8"]),
+        (&[b"\x93", fortran.as_bytes()].concat(), &labels, &["Fortran"]),
+        (&colour, &labels, &["in colour"]),
+        (&images, &npy("|i1", "3,", &[0, 255, 0]), &["label 1 is negative"]),
+        (&idx(8, &[u32::MAX, 28, 28], &[0; 784]), &labels, &["cut short", "3367254359296 bytes"]),
+        (&gzip(&idx(8, &[u32::MAX; 3], &[])), &labels, &["limit of 4 GiB"]),
+    ];
+    for (images, labels, phrases) in cases {
+        assert_refused(Digits::open(folder(&[(IMAGES, images), (LABELS, labels)]), Split::Test), phrases);
+    }
+}
+
+#[test]
+fn bad_background_files_say_why() {
+    let (binary, pickle) = (
+        cifar_binary(&[&[1, 2]], &background_pixels(2)),
+        cifar_pickle(&[("labels", &[1, 2])], &background_pixels(2)),
+    );
+    let archive = gzip(&tar(&[("test_batch", &pickle)]));
+    let cases: &[(&str, &[u8], &str)] = &[
+        ("test_batch.bin", &binary, "2 of 10000 records"),
+        ("test_batch.bin", &binary[..4000], "cut short"),
+        ("test_batch.bin", &cifar_binary(&[&[1, 10]], &background_pixels(2)), "record 1 has label 10"),
+        ("test_batch", &pickle[..4000], "cut short"),
+        ("test_batch", &cifar_pickle(&[("labels", &[1])], &background_pixels(2)), "a row for each label"),
+        ("test_batch", &cifar_pickle(&[("fine_labels", &[1])], &background_pixels(1)), "cifar-100"),
+        ("test_batch", b"\x80\x02cos\nsystem\nU\x04true\x85R.", "isn't a dictionary"),
+        ("cifar-10-python.tar.gz", &archive[..archive.len() - 5], "cut short"),
+    ];
+    for (name, bytes, cause) in cases {
+        assert_refused(Backgrounds::open(folder(&[(name, bytes)]), Split::Test), &[name, cause]);
+    }
+    let fits_both = folder(&[("black", &vec![0; 3073 * 3074])]);
+    assert_refused(
+        Backgrounds::from_files([fits_both.path().join("black")]),
+        &["both cifar-10 and cifar-100"],
+    );
+}
+
+#[test]
+fn pickles_that_nest_or_multiply_are_refused() {
+    let nested = [&b"\x80\x02"[..], &[b']'; 500_000], &[b'a'; 499_999], b"."].concat();
+    let doubling = [&b"\x80\x02]q\x00"[..], &b"h\x00h\x00\x86q\x00".repeat(60), b"."].concat();
+    let duplicating = [&b"\x80\x02]"[..], &b"2\x86".repeat(60), b"."].concat();
+    for pickle in [nested, doubling, duplicating] {
+        assert_refused(
+            Backgrounds::open(folder(&[("test_batch", &pickle)]), Split::Test),
+            &["plain lists and arrays"],
+        );
+    }
+}
+
+#[test]
+fn a_search_never_takes_the_other_split_and_says_what_it_looked_for() {
+    let [images, labels] = idx_pair(3);
+    let root = folder(&[(IMAGES, &images), (LABELS, &labels)]);
+    assert_refused(Digits::open(&root, Split::Train), &["lacks train-images-idx3-ubyte"]);
+    assert_refused(Digits::open(root.path().join(IMAGES), Split::Train), &["lacks train-images-idx3-ubyte"]);
+    assert_refused(Backgrounds::open(&root, Split::Test), &["no backgrounds found", "data_batch_1.bin"]);
+    for (name, remark) in
+        [("data.npy", "name the files"), ("train.parquet", "Parquet"), ("0/1.png", "Folders of images")]
+    {
+        assert_refused(
+            Digits::open(folder(&[(name, &images)]), Split::Train),
+            &["train-images-idx3-ubyte", remark],
+        );
+    }
+    let error = Digits::open(root.path().join("absent"), Split::Test).unwrap_err();
+    assert_eq!((error.kind(), error.path()), (ErrorKind::NotFound, Some(&*root.path().join("absent"))));
+}
+
+#[test]
+fn a_search_goes_eight_folders_deep() {
+    let [images, labels] = idx_pair(3);
+    let deep = "a/".repeat(9);
+    let root = folder(&[(&format!("{deep}{IMAGES}"), &images), (&format!("{deep}{LABELS}"), &labels)]);
+    assert_refused(Digits::open(&root, Split::Test), &["too deep"]);
+    assert_eq!(Digits::open(root.path().join("a"), Split::Test).unwrap().len(), 3);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_but_not_in_circles() {
+    use std::os::unix::fs::symlink;
+    let [images, labels] = idx_pair(3);
+    let (elsewhere, root) = (folder(&[(IMAGES, &images), (LABELS, &labels)]), folder(&[]));
+    (0..50).for_each(|link| symlink(&root, root.path().join(format!("loop {link}"))).unwrap());
+    symlink("itself", root.path().join("itself")).unwrap();
+    assert_refused(Digits::open(&root, Split::Test), &["link in a loop"]);
+    symlink(&elsewhere, root.path().join("mnist")).unwrap();
+    assert_eq!(Digits::open(&root, Split::Test).unwrap().len(), 3);
+}

@@ -1,0 +1,21 @@
+//! The tests, through the public API and the real command. One binary, so that it links once.
+
+mod bad_files;
+mod checkpoints;
+#[cfg(feature = "cli")]
+mod cli;
+mod common;
+mod experiments;
+mod export;
+#[cfg(all(feature = "cli", unix))]
+mod fetch;
+mod forms;
+mod kernel;
+mod life_cycle;
+mod noise;
+mod parsers;
+mod real_files;
+mod settings;
+mod shards;
+mod stream;
+mod vectors;
