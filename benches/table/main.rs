@@ -7,6 +7,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod costs;
+mod files;
 mod rates;
 
 fn main() {
@@ -19,6 +20,7 @@ fn main() {
     let wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
     rates::print(&wanted);
     costs::print(&wanted);
+    files::print(&wanted);
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

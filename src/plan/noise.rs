@@ -8,8 +8,8 @@ use crate::random::{Key, Purpose, unit};
 /// Gaussian noise: each value becomes `clamp(round(value + 255·σ·z), 0, 255)` with a fresh normal `z`.
 ///
 /// σ is a standard deviation as a fraction of full scale, from 0 to 1, as in torchvision and
-/// CIFAR-10-C. The distribution function of `z` is within 2e-4 of the normal's, its standard
-/// deviation is within 0.01% of 1, and its tails reach 4.25. The default is no noise.
+/// CIFAR-10-C. The distribution function of `z` is within 3e-4 of the normal's, its standard
+/// deviation is within 0.02% of 1, and its tails reach 4.25. The default is no noise.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Noise {
     low: f32,
