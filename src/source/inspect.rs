@@ -81,7 +81,7 @@ fn contents(kind: Kind, form: &'static str, set: &Set) -> Contents {
 }
 
 fn open(dataset: &Dataset, split: Split) -> Result<Contents> {
-    let files = dataset.files(split)?;
+    let files = load::files_of(dataset, split)?;
     let form = match files.container {
         Container::Idx => "IDX",
         Container::Npz => "NumPy archive",

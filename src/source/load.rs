@@ -2,14 +2,31 @@
 
 use std::path::{Path, PathBuf};
 
-use super::find::{Container, Files, Search, file_name};
+use super::find::{Container, Dataset, Files, Search, file_name};
 use super::format::{self, Array, Cifar, CifarBatch, Content, gunzip};
 use super::set::Set;
 use super::{Kind, Split};
 use crate::error::{At, Error, Result, ensure};
 
 pub fn search(root: &Path, kind: Kind, name: Option<&str>, split: Split) -> Result<Set> {
-    found_files(&Search::run(root)?.pick(kind, name)?.files(split)?, split)
+    found_files(&files_of(Search::run(root)?.pick(kind, name)?, split)?, split)
+}
+
+/// MNIST and its kin share their file names, so names alone can't show that two files are one dataset's.
+pub fn files_of(dataset: &Dataset, split: Split) -> Result<Files> {
+    for copies in dataset.copies() {
+        let start = |path| Some((path, format::array_start(&Content::map(path).ok()?.bytes)?));
+        let starts: Vec<_> = copies.into_iter().filter_map(start).collect();
+        if let Some(pair) = starts.windows(2).find(|pair| pair[0].1 != pair[1].1) {
+            let other = pair[1].0.display();
+            let message = format!(
+                "this differs from {other}, so two datasets are mixed here; give each a folder of its own, or \
+                 name the files"
+            );
+            return Err(Error::data(message)).at(pair[0].0);
+        }
+    }
+    dataset.files(split)
 }
 
 pub fn found_files(Files { container, cifar, paths }: &Files, split: Split) -> Result<Set> {
@@ -49,14 +66,33 @@ pub fn digit_files(images: &Path, labels: &Path) -> Result<Set> {
 pub fn background_files(paths: &[PathBuf]) -> Result<Set> {
     ensure!(!paths.is_empty(), Settings, "no background files were named; name at least one");
     let (mut images, mut labels, mut dataset) = (Vec::new(), None::<Vec<u32>>, None);
-    for path in paths {
+    // The length of the last file, while its labels may still follow.
+    let mut unlabelled = 0;
+    let names_classes =
+        |path: &Path| Cifar::BOTH.iter().any(|cifar| cifar.name_files().contains(&&*file_name(path)));
+    // A shell's `*` takes in the class names too, which are read from beside the batches.
+    for path in paths.iter().filter(|path| !names_classes(path)) {
         let mut read = || {
             let content = gunzip(Content::map(path)?)?;
             if Array::is_in(&content.bytes) {
                 let array = Array::parse(content)?;
                 match array.label_columns() {
-                    Some(_) if !images.is_empty() => labels.get_or_insert_default().extend(array.labels()?),
-                    _ => images.push(array.backgrounds()?),
+                    Some(_) if unlabelled > 0 => {
+                        let classes = array.labels()?;
+                        let (labelled, len) = (classes.len(), std::mem::take(&mut unlabelled));
+                        ensure!(
+                            labelled == len,
+                            Data,
+                            "this has {labelled} labels, but the array before it has {len} images; name each \
+                             array's own labels right after it"
+                        );
+                        labels.get_or_insert_default().extend(classes);
+                    }
+                    _ => {
+                        let pictures = array.backgrounds()?;
+                        unlabelled = pictures.len;
+                        images.push(pictures);
+                    }
                 }
             } else {
                 let batch = CifarBatch::parse(&content, None)?;
@@ -66,6 +102,7 @@ pub fn background_files(paths: &[PathBuf]) -> Result<Set> {
                     Data,
                     "this is {own}, and an earlier file is {first}; use one or the other"
                 );
+                unlabelled = 0;
                 images.push(batch.images);
                 labels.get_or_insert_default().extend(batch.labels);
             }

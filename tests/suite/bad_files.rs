@@ -143,5 +143,39 @@ fn links_are_followed_but_not_in_circles() {
     symlink("itself", root.path().join("itself")).unwrap();
     assert_refused(Digits::open(&root, Split::Test), &["link in a loop"]);
     symlink(&elsewhere, root.path().join("mnist")).unwrap();
-    assert_eq!(Digits::open(&root, Split::Test).unwrap().len(), 3);
+    for path in [root.path(), &root.path().join("mnist")] {
+        assert_eq!(Digits::open_named(path, "mnist", Split::Test).unwrap().len(), 3);
+    }
+}
+
+#[test]
+fn namesakes_with_other_content_are_two_datasets() {
+    let [images, labels] = idx_pair(3);
+    let (other_images, other_labels) = (idx(8, &[3, 28, 28], &[9; 3 * 784]), idx(8, &[3], &[9; 3]));
+    for (name, bytes) in [
+        (format!("raw/{LABELS}"), &other_labels),
+        (format!("test/{IMAGES}"), &other_images),
+        (format!("{IMAGES}.gz"), &gzip(&other_images)),
+    ] {
+        let root = folder(&[(IMAGES, &images), (LABELS, &labels), (&name, bytes)]);
+        for split in [Split::Train, Split::Test] {
+            assert_refused(Digits::open(&root, split), &[&name, "two datasets are mixed"]);
+        }
+    }
+    let failed_download = folder(&[(IMAGES, &images), (LABELS, &labels), (&format!("{IMAGES}.gz"), b"404")]);
+    assert_eq!(Digits::open(failed_download, Split::Test).unwrap().len(), 3);
+}
+
+#[test]
+fn each_array_of_backgrounds_needs_its_own_labels() {
+    let root = folder(&[]);
+    let [[x2, y2], [x3, y3]] = [2, 3].map(|len| {
+        let images = npy("|u1", &format!("{len}, 32, 32, 3"), &background_pixels(len));
+        let labels = npy("|u1", &format!("{len},"), &label_bytes(len, 10));
+        [put(&root, &format!("x{len}"), images), put(&root, &format!("y{len}"), labels)]
+    });
+    assert_eq!(Backgrounds::from_files([&x2, &y2, &x3, &y3]).unwrap().len(), 5);
+    assert_refused(Backgrounds::from_files([&x2, &y3, &x3, &y2]), &["y3: this has 3 labels", "2 images"]);
+    assert_refused(Backgrounds::from_files([&x2, &x3, &y3]), &["5 images but 3 labels"]);
+    assert_refused(Backgrounds::from_files([&x2, &x3, &y3, &y2]), &["y2", "these are labels"]);
 }

@@ -94,6 +94,7 @@ fn keras_archives_open_stored_or_deflated() {
     ];
     for method in [Stored, Deflated] {
         let root = folder(&[("datasets/mnist.npz", &npz(method, &members))]);
+        put_idx(&root, "datasets/mnist/{s}-{r}-idx{n}-ubyte.gz", true);
         assert_digits(Digits::open(&root, Split::Train), digits(20));
         assert_digits(Digits::open(root.path().join("datasets/mnist.npz"), Split::Test), digits(12));
         assert_eq!(inspect(&root).unwrap()[0].contents.as_ref().unwrap().mapped, method == Stored);
@@ -287,4 +288,30 @@ fn training_batches_join_in_order() {
         Backgrounds::open(&root, Split::Train),
         &["cifar-10-batches-py", "lacks data_batch_2, data_batch_5"],
     );
+}
+
+#[test]
+fn every_listed_name_can_be_picked() {
+    let root = folder(&[]);
+    put_idx(&root, "data/{s}-{r}-idx{n}-ubyte", false);
+    put_idx(&root, "data/data/{s}-{r}-idx{n}-ubyte", false);
+    let found = inspect(root.path().join("data")).unwrap();
+    assert_eq!(found.len(), 4);
+    for found in found {
+        let opened = Digits::open_named(root.path().join("data"), &found.name, found.split.unwrap());
+        assert_eq!(opened.unwrap().len(), found.contents.unwrap().len);
+    }
+}
+
+#[test]
+fn named_cifar_files_need_not_have_their_published_names() {
+    let pickle = cifar_pickle(&[("labels", &label_bytes(3, 10))], &background_pixels(3));
+    let root = folder(&[]);
+    for name in ["photos.tgz", "cifar-10-python (1).tar.gz"] {
+        let archive = put(&root, name, gzip(&tar(&[("test_batch", &pickle)])));
+        assert_backgrounds(Backgrounds::open(archive, Split::Test), &backgrounds(3));
+    }
+    let everything =
+        [put(&root, "batches.meta", names_pickle("label_names", 10)), put(&root, "batch", pickle)];
+    assert_eq!(Backgrounds::from_files(everything).unwrap().class_names(), class_names(10));
 }

@@ -5,7 +5,7 @@ mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 pub use names::{Container, KnownFile, SPLITS, file_name, well_known};
 
@@ -43,7 +43,9 @@ impl Search {
         remarks.extend(left_out);
 
         // The folders above the root may name the dataset, as in `FashionMNIST/raw`.
-        let real_root = fs::canonicalize(root).at(root)?;
+        // A link keeps its own name, unless the path climbs out of one.
+        let climbs = root.components().any(|part| part == Component::ParentDir);
+        let real_root = if climbs { fs::canonicalize(root) } else { std::path::absolute(root) }.at(root)?;
         let mut groups = BTreeMap::<(String, PathBuf), Vec<KnownFile>>::new();
         for file in files {
             let path = real_root.join(file.path.strip_prefix(root).unwrap_or(&file.path));
@@ -52,13 +54,11 @@ impl Search {
         }
         let mut namesakes = BTreeMap::<String, usize>::new();
         groups.keys().for_each(|(name, _)| *namesakes.entry(name.clone()).or_default() += 1);
-        let datasets =
-            groups.into_iter().map(|((name, place), files)| match place.strip_prefix(&real_root) {
-                Ok(place) if namesakes[&name] > 1 => {
-                    Dataset { name: place.join(name).display().to_string(), files }
-                }
-                _ => Dataset { name, files },
-            });
+        let datasets = groups.into_iter().map(|((name, place), files)| {
+            let place = place.strip_prefix(&real_root).unwrap_or(Path::new(".."));
+            let name = if namesakes[&name] > 1 { place.join(name).display().to_string() } else { name };
+            Dataset { name, files }
+        });
         Ok(Self { datasets: datasets.collect(), root: root.to_owned(), remarks })
     }
 
@@ -122,6 +122,7 @@ fn remark_on(path: &Path) -> Option<&'static str> {
         "png" | "jpg" | "jpeg" => {
             Some("Folders of images aren't read yet: download the original files, or save .npy arrays")
         }
+        "csv" => Some("CSV isn't read: download the original files, or save .npy arrays"),
         "npy" => Some("A .npy file names no split, so a search never takes it: name the files themselves"),
         "zip" => Some("A .zip file isn't searched: unpack it"),
         _ => None,
@@ -145,6 +146,16 @@ impl Dataset {
         self.of_split(split).next().is_some()
     }
 
+    /// Each group of IDX files whose names and places say that they hold the same.
+    pub fn copies(&self) -> impl Iterator<Item = Vec<&Path>> {
+        let group = |(split, slot)| {
+            let idx = self.of_split(split).filter(|file| file.container == Container::Idx);
+            idx.filter(|file| file.slot == slot).map(|file| &*file.path).collect::<Vec<_>>()
+        };
+        let slots = SPLITS.into_iter().flat_map(|split| [(split, 0), (split, 1)]);
+        slots.map(group).filter(|group| group.len() > 1)
+    }
+
     /// The best form in which the split is complete. The error names what the best form lacks.
     pub fn files(&self, split: Split) -> Result<Files> {
         let mut candidates: Vec<_> = self.of_split(split).collect();
@@ -152,13 +163,13 @@ impl Dataset {
             |path: &Path| path.extension().is_some_and(|ending| ending == "gz" || ending == "tgz");
         candidates.sort_by_key(|file| (file.container, is_packed(&file.path), &file.path));
 
-        let mut first_error = None;
+        let (mut complete, mut first_error) = (Vec::new(), None);
         for form in candidates.chunk_by(|a, b| a.container == b.container) {
             let in_slot = |slot| form.iter().find(|file| file.slot == slot).map(|file| file.path.clone());
             let needed = form[0].needed_for(split);
             match (0..needed.len()).map(in_slot).collect() {
                 Some(paths) => {
-                    return Ok(Files { container: form[0].container, cifar: form[0].cifar, paths });
+                    complete.push(Files { container: form[0].container, cifar: form[0].cifar, paths })
                 }
                 None => {
                     let missing = needed.into_iter().enumerate().filter(|(slot, _)| in_slot(*slot).is_none());
@@ -168,7 +179,10 @@ impl Dataset {
             }
         }
         let other = &self.files[0];
-        Err(first_error.unwrap_or_else(|| self.lacks(split, other, other.needed_for(split).into_iter())))
+        let best = complete.into_iter().min_by_key(|files| is_packed(&files.paths[0]));
+        best.ok_or_else(|| {
+            first_error.unwrap_or_else(|| self.lacks(split, other, other.needed_for(split).into_iter()))
+        })
     }
 
     fn lacks(&self, split: Split, beside: &KnownFile, missing: impl Iterator<Item = String>) -> Error {

@@ -52,7 +52,7 @@ pub fn well_known(name: &str) -> Option<&'static str> {
 /// The dataset that a name such as `cifar-10-batches-py` or `cifar-100-python.tar.gz` belongs to.
 fn cifar_package(name: &str) -> Option<Cifar> {
     Cifar::BOTH.into_iter().find(|cifar| {
-        let version = name.strip_prefix(&format!("{cifar}-")).map(|rest| rest.split(['.', '_']).next());
+        let version = name.strip_prefix(&format!("{cifar}-")).map(|rest| rest.split(['.', '_', ' ']).next());
         let version = version.flatten().map(|version| version.trim_end_matches("-target"));
         matches!(version, Some("batches-bin" | "batches-py" | "binary" | "python"))
     })
@@ -95,7 +95,14 @@ impl KnownFile {
             return known(Container::Npz, None, 0, None, Some(dataset.into()));
         }
         if [".tar.gz", ".tgz", ".tar", "_archive"].iter().any(|ending| name.ends_with(ending)) {
-            return known(Container::Tar, None, 0, Some(cifar_package(&name)?), None);
+            let guess = if name.contains("100") { Cifar::Hundred } else { Cifar::Ten };
+            return known(
+                Container::Tar,
+                None,
+                0,
+                Some(cifar_package(&name).or(named.then_some(guess))?),
+                None,
+            );
         }
         let (container, stem) = match name.strip_suffix(".gz").unwrap_or(&name).strip_suffix(".bin") {
             Some(stem) => (Container::Binary, stem),

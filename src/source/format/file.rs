@@ -28,7 +28,7 @@ impl Content {
         #[expect(unsafe_code)]
         // SAFETY: The map is read-only, and no value in it is trusted as an offset or a length after
         // opening. That nobody changes the file meanwhile can't be enforced: it is the documented
-        // condition of every source, and this crate never rewrites a file in place.
+        // condition of every source, and this crate never rewrites a data file in place.
         let map = unsafe { Mmap::map(&file) }?;
         Ok(Self { bytes: Bytes::from_owner(map), mapped: true })
     }

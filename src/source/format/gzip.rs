@@ -35,6 +35,16 @@ pub fn ends_within(reader: impl Read, slack: u64) -> Result<bool> {
     Ok(io::copy(&mut reader.take(slack + 1), &mut io::sink()).map_err(damaged)? <= slack)
 }
 
+/// The header and first elements of an array, packed or not. `None` if `bytes` don't start as one.
+pub fn array_start(bytes: &[u8]) -> Option<Vec<u8>> {
+    let reader: Box<dyn Read> =
+        if is_gzip(bytes) { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) };
+    let mut start = Vec::new();
+    read_at_most(reader, MAX_HEADER as u64, &mut start).ok()?;
+    let len = Header::parse(&start).ok()?.file_len();
+    (start.len() as u64 == len.min(MAX_HEADER as u64)).then_some(start)
+}
+
 /// Unpacks `content` if it is packed.
 pub fn gunzip(content: Content) -> Result<Content> {
     if !is_gzip(&content.bytes) {

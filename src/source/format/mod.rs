@@ -16,4 +16,4 @@ pub use array::Array;
 pub(crate) use cifar::{Cifar, CifarBatch};
 pub use class_names::{cifar_names, emnist_names};
 pub use file::Content;
-pub use gzip::gunzip;
+pub use gzip::{array_start, gunzip};

@@ -29,7 +29,7 @@ pub fn explain(bytes: &[u8], otherwise: impl std::fmt::Display) -> Error {
     } else if bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xff\xd8\xff") {
         "this is a single picture, which isn't read yet; save the images as one .npy file".into()
     } else if bytes.starts_with(b"PK\x03\x04") || is_tar(bytes) {
-        "this is an archive; give a .npz or a CIFAR archive to open with a split, and unpack any other".into()
+        "this is an archive, where a single array or batch was expected; unpack it, and name its files".into()
     } else {
         otherwise.to_string()
     })
