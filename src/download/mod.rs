@@ -81,11 +81,11 @@ impl<'a> Download<'a> {
         Ok(self.root.clone().map_or_else(cache, Ok)?.join(self.dataset.to_string()))
     }
 
-    /// Downloads what is missing, and returns the folder to open.
+    /// Downloads the dataset unless all its files are there, and returns the folder to open.
     ///
     /// # Errors
     ///
-    /// If no mirror delivers a file, the folder can't be written, or it has a file of the wrong size.
+    /// If no mirror delivers a file, the folder can't be written, or it has a file that isn't the dataset's.
     pub fn run(self) -> Result<PathBuf> {
         let files = self.dataset.files();
         self.get(&files, Proxy::try_from_env())
@@ -93,24 +93,25 @@ impl<'a> Download<'a> {
 
     fn get(mut self, files: &[Remote], proxy: Option<Proxy>) -> Result<PathBuf> {
         let folder = self.folder()?;
-        let missing = || -> Result<Vec<_>> {
-            let unless_stored =
-                |file| Remote::is_stored(file, &folder).map(|stored| (!stored).then_some(file));
-            files.iter().filter_map(|file| unless_stored(file).transpose()).collect()
-        };
+        let stored = || files.iter().map(|file| file.is_stored(&folder)).collect::<Result<Vec<_>>>();
         // A complete folder needs no lock, so it may be read-only.
-        if missing()?.is_empty() {
+        if !stored()?.contains(&false) {
             return Ok(folder);
         }
         let staging = Staging::lock(&folder)?;
-        let missing = missing()?;
+        let mut files: Vec<_> = files.iter().zip(stored()?).collect();
+        // The files that are there go first, so that nothing joins them until they have been compared.
+        files.sort_by_key(|&(_, stored)| !stored);
+        if files.iter().all(|&(_, stored)| stored) {
+            return Ok(folder);
+        }
 
         if self.mirrors.is_empty() {
             self.mirrors.extend(self.dataset.mirrors().iter().map(|&url| url.into()));
         }
         let mut mirrors = Mirrors::new(self.mirrors, self.patience, proxy);
-        let (mut done, total) = (0, missing.iter().map(|file| file.size).sum());
-        for file in missing {
+        let (mut done, total) = (0, files.iter().map(|(file, _)| file.size).sum());
+        for (file, _) in files {
             let path = staging.path(file.name);
             mirrors.get(file, &path, &mut |received| (self.progress)(done + received, total))?;
             file.store(&staging, &folder).at(&path)?;

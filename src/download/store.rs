@@ -44,11 +44,14 @@ impl Remote<'_> {
         Ok(all_there)
     }
 
-    /// Unpacks the checked file that `staging` holds under this name, and publishes what `folder` lacks.
+    /// Unpacks the checked file that `staging` holds under this name, and publishes what `folder`
+    /// lacks. What it has must be the same, since other datasets have files of these names and sizes.
     pub fn store(&self, staging: &Staging, folder: &Path) -> Result<()> {
         let packed = Content::map(&staging.path(self.name))?;
-        let publish = |name: &str, bytes: &[u8]| {
-            if folder.join(name).exists() { Ok(()) } else { staging.write(name, bytes) }
+        let publish = |name: &str, bytes: &[u8]| match folder.join(name) {
+            path if !path.exists() => staging.write(name, bytes),
+            path if Content::map(&path).at(&path)?.bytes == bytes => Ok(()),
+            path => Err(Error::data("this isn't the published file; move it away and fetch again")).at(&path),
         };
         let Packed::Cifar(cifar) = self.content else {
             return publish(&self.outputs()[0].0, &gunzip(packed)?.bytes);
@@ -59,10 +62,14 @@ impl Remote<'_> {
         let mut members = tar_members(&packed, &wanted)?;
         let mut take =
             |name| members.remove(name).ok_or_else(|| Error::data(format!("the archive lacks {name}")));
-        publish(names_text, (cifar_names(&take(names_pickle)?.bytes, cifar)?.join("\n") + "\n").as_bytes())?;
-        for (name, _) in batches(cifar) {
-            let records = pickle_to_binary(take(name)?, cifar)?;
-            publish(&format!("{name}.bin"), &records)?;
+        let mut names: Vec<_> = batches(cifar).map(|(name, _)| (name, format!("{name}.bin"))).collect();
+        names.sort_by_key(|(_, stored)| !folder.join(stored).exists());
+        for (name, stored) in names {
+            publish(&stored, &pickle_to_binary(take(name)?, cifar)?)?;
+        }
+        if !folder.join(names_text).exists() {
+            let text = cifar_names(&take(names_pickle)?.bytes, cifar)?.join("\n") + "\n";
+            staging.write(names_text, text.as_bytes())?;
         }
         Ok(())
     }

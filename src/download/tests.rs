@@ -83,17 +83,25 @@ fn redirects_are_followed_and_progress_adds_up() {
 }
 
 #[test]
-fn only_what_is_missing_is_downloaded_and_nothing_is_replaced() {
-    let (root, server) = (folder(&[("mnist/a", &[7; 1008])]), Server::start(serve));
+fn eight_at_once_download_once() {
+    let (root, server) = (folder(&[]), Server::start(serve));
     std::thread::scope(|scope| {
         (0..8).for_each(|_| _ = scope.spawn(|| get_two(from(&root, &[&server])).unwrap()))
     });
-    assert_eq!(server.requests(), ["/b.gz"]);
-    assert_eq!(std::fs::read(root.path().join("mnist/a")).unwrap(), [7; 1008]);
+    assert_eq!(server.requests(), ["/a.gz", "/b.gz"]);
+}
 
-    put(&root, "mnist/a", "someone's own");
-    assert!(get_two(from(&root, &[&server])).unwrap_err().to_string().contains("delete it"));
-    assert_eq!(std::fs::read(root.path().join("mnist/a")).unwrap(), b"someone's own");
+#[test]
+fn a_partial_folder_is_completed_only_if_its_files_are_the_published_ones() {
+    let server = Server::start(serve);
+    for (foreign, reason) in [(&[7; 1008][..], "isn't the published file"), (b"short", "instead of 1008")] {
+        let root = folder(&[("mnist/b", foreign)]);
+        assert!(get_two(from(&root, &[&server])).unwrap_err().to_string().contains(reason));
+        assert_eq!(std::fs::read(root.path().join("mnist/b")).unwrap(), foreign);
+        assert!(!root.path().join("mnist/a").exists());
+    }
+    let root = folder(&[("mnist/b", &unpacked())]);
+    assert_eq!(std::fs::read(get_two(from(&root, &[&server])).unwrap().join("a")).unwrap(), unpacked());
 }
 
 #[test]
