@@ -1,5 +1,7 @@
 //! Contact sheets: samples side by side in a PNG.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use crate::error::{At, Error, ErrorKind, Result, ensure};
@@ -29,13 +31,15 @@ impl ContactSheet {
         Self { columns, scale }
     }
 
-    /// Writes the samples of all `batches` as a PNG, over any file at `path`. Spare cells are black.
+    /// Writes the samples of all `batches` as a PNG, over any earlier PNG at `path`. Spare cells are black.
     ///
     /// # Errors
     ///
-    /// If the sheet would be empty or over 8,192 pixels on a side, or the file can't be written.
+    /// If the sheet would be empty or over 8,192 pixels on a side, the file can't be written, or
+    /// it exists and isn't a PNG.
     pub fn save(&self, batches: impl IntoIterator<Item = Batch<u8>>, path: impl AsRef<Path>) -> Result<()> {
-        let Self { columns, scale } = *self;
+        let (Self { columns, scale }, path) = (*self, path.as_ref());
+        check_replaceable(path).at(path)?;
         let cell = SIDE.saturating_mul(scale);
         let fits = |cells: usize| (1..=MAX_SIDE).contains(&cells.saturating_mul(cell));
         let advice = "use a scale, a number of columns and a number of samples that fit";
@@ -60,8 +64,18 @@ impl ContactSheet {
         }
         ensure!(count > 0, Settings, "there are no samples for the sheet; give it at least one batch");
         let png = encode(&pixels, line).map_err(|error| Error::new(ErrorKind::Io, error))?;
-        std::fs::write(&path, png).at(path.as_ref())
+        std::fs::write(path, png).at(path)
     }
+}
+
+/// A slip on the command line must not cost a dataset.
+fn check_replaceable(path: &Path) -> Result<()> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        File::open(path)?.take(4).read_to_end(&mut start)?;
+    }
+    ensure!(b"\x89PNG".starts_with(&start), Io, "this file exists and isn't a PNG; use another name");
+    Ok(())
 }
 
 /// Draws one image at the start of `pixels`, whose lines are `line` bytes apart.

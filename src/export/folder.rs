@@ -35,7 +35,7 @@ impl Manifest {
         serde_json::to_string_pretty(self).expect("a manifest is plain text and numbers") + "\n"
     }
 
-    fn check_stored(&self, path: &Path) -> Result<()> {
+    fn read(path: &Path) -> Result<Self> {
         let text = fs::read_to_string(path)?;
         let stored: Self = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
             let message =
@@ -48,7 +48,11 @@ impl Manifest {
             Export,
             "these sets have format {format}; use a newer release, or another folder"
         );
-        match stored.settings.differences(&self.settings) {
+        Ok(stored)
+    }
+
+    fn check_same(&self, now: &Self) -> Result<()> {
+        match self.settings.differences(&now.settings) {
             None => Ok(()),
             Some(differences) => Err(Error::new(
                 ErrorKind::Export,
@@ -64,7 +68,7 @@ pub fn set_name(epoch: u64) -> String {
     format!("{epoch:03}")
 }
 
-/// Only reads. Returns whether the folder has its manifest yet.
+/// Only reads. Returns whether the folder has sets, and so a manifest that must stay.
 pub fn check(folder: &Path, manifest: &Manifest, shapes: &Shapes) -> Result<bool> {
     if !folder.exists() {
         return Ok(false);
@@ -75,11 +79,14 @@ pub fn check(folder: &Path, manifest: &Manifest, shapes: &Shapes) -> Result<bool
     let mut names: Vec<_> = names.at(folder)?;
     names.sort();
     let manifest_path = folder.join(MANIFEST);
-    let is_ours = manifest_path.exists();
-    if is_ours {
-        manifest.check_stored(&manifest_path).at(&manifest_path)?;
-    }
-    for name in names.iter().filter(|&name| name != MANIFEST && !name.as_encoded_bytes().starts_with(b".")) {
+    let stored =
+        manifest_path.exists().then(|| Manifest::read(&manifest_path)).transpose().at(&manifest_path)?;
+    names.retain(|name| name != MANIFEST && !name.as_encoded_bytes().starts_with(b"."));
+    // A run that finished no set binds nobody to its settings.
+    let stored = stored.filter(|_| !names.is_empty());
+    stored.iter().try_for_each(|stored| stored.check_same(manifest)).at(&manifest_path)?;
+    let is_ours = stored.is_some();
+    for name in names {
         let is_set =
             name.to_str().is_some_and(|name| name.parse().is_ok_and(|epoch| set_name(epoch) == name));
         let path = folder.join(name);

@@ -50,11 +50,12 @@ impl Shapes {
         }
     }
 
-    /// Whether a set has all its files, with arrays of the right size.
+    /// Whether a set has all its files, with sizes that fit.
     pub fn is_whole(&self, set: &Path) -> bool {
         let [data, labels, samples] = FILES.map(|name| set.join(name).metadata().map(|file| file.len()).ok());
         let size = |array: &Array| Some(array.header.len() as u64 + self.len as u64 * array.stride as u64);
-        data == size(&self.data) && labels == size(&self.labels) && samples.is_some()
+        let least_table = COLUMNS.len() as u64 + self.len as u64 * "0,0,0,plain,,,,,0,\n".len() as u64;
+        data == size(&self.data) && labels == size(&self.labels) && samples > Some(least_table)
     }
 }
 

@@ -42,7 +42,8 @@ impl Alignment {
         ensure!(
             !mixture.has(Method::TwoColor) || palette.0.len() >= digit_classes,
             Settings,
-            "alignment needs a colour for each of {digit_classes} classes, but the palette has {}; give a longer one",
+            "alignment needs a colour for each of {digit_classes} classes, but the palette has {}; use another \
+             method, or in the library a longer palette",
             palette.0.len()
         );
         let backgrounds = backgrounds.map(|set| by_class(digits, set)).transpose()?.unwrap_or_default();
@@ -82,16 +83,16 @@ fn by_class(digits: &Set, backgrounds: &Set) -> Result<Vec<(u32, Vec<u32>)>> {
         ensure!(
             classes.contains_key(&label),
             Settings,
-            "no background has class {label} to align with those digits; add some, or leave those digits out \
-             with with_classes"
+            "no background has class {label} to align with those digits; use other data, or in the library \
+             leave those digits out with with_classes"
         );
     }
     let count = digits.class_count();
     ensure!(
         classes.keys().all(|&class| (class as usize) < count),
         Settings,
-        "the backgrounds have classes that the digits' {count} can't match; keep those that can with \
-         with_classes(0..{count})"
+        "the backgrounds have classes that the digits' {count} can't match; use others, or in the library \
+         keep those that can with with_classes(0..{count})"
     );
     ensure!(classes.len() >= 2, Settings, "alignment needs backgrounds of at least two classes");
     Ok(classes.into_iter().collect())

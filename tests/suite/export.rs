@@ -83,8 +83,20 @@ fn a_folder_with_anything_else_is_refused_and_left_as_it_is() {
     refused(&root, varied(31), "digits");
     refused(&root, varied(30).shard(Shard::new(0, 2)), "whole epoch");
     assert_refused(varied(30).build::<f32>().unwrap().export(&root, 0..1, |_| ()), &["dtype"]);
-    put(&root, "000/data.npy", "cut");
-    refused(&root, varied(30), "delete it");
+    for name in ["000/data.npy", "000/labels.npy", "000/samples.csv"] {
+        let whole = fs::read(root.path().join(name)).unwrap();
+        put(&root, name, &whole[..130]);
+        refused(&root, varied(30), "delete it");
+        put(&root, name, whole);
+    }
+}
+
+#[test]
+fn a_run_that_finished_no_set_does_not_block_other_settings() {
+    let (retried, straight) = (folder(&[]), folder(&[]));
+    export(varied(31), &retried, 0..0).unwrap();
+    [&retried, &straight].into_iter().for_each(|root| assert_eq!(export(varied(30), root, 0..1).unwrap(), 1));
+    assert!(snapshot(retried) == snapshot(straight));
 }
 
 #[test]
@@ -96,8 +108,18 @@ fn a_folder_in_use_is_refused() {
 
 #[test]
 fn a_stored_export_of_format_1_is_extended() {
-    let root = folder(&[("manifest.json", include_bytes!("stored/manifest-1.json"))]);
-    assert_eq!(export(varied(30), &root, 0..1).unwrap(), 1);
+    let root = folder(&[]);
+    export(varied(30), &root, 0..1).unwrap();
+    put(&root, "manifest.json", include_bytes!("stored/manifest-1.json"));
+    assert_eq!(export(varied(30), &root, 0..2).unwrap(), 1);
+}
+
+#[test]
+fn a_sheet_replaces_no_file_but_a_png() {
+    let root = folder(&[("data.npy", b"precious")]);
+    let batches = clean(1).build().unwrap().epoch(0);
+    assert_refused(ContactSheet::new(1, 1).save(batches, root.path().join("data.npy")), &["isn't a PNG"]);
+    assert_eq!(snapshot(root)[0].1, b"precious");
 }
 
 /// The width and the RGB pixels.

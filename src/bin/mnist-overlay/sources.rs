@@ -55,21 +55,21 @@ impl Sources {
             (Some(path), Some(name)) => Ok(Digits::open_named(path, name, split)?),
             (Some(path), None) => Ok(Digits::open(path, split)?),
             (None, _) if self.demo => Ok(Digits::demo(split)),
-            (None, _) => fetched(Dataset::Mnist, "--digits", |folder| Digits::open(folder, split)),
+            (None, _) => self.fetched(Dataset::Mnist, "--digits", |folder| Digits::open(folder, split)),
         }
     }
 
     /// Those that the user named are opened even if no method needs them, so that a typo is caught.
     pub fn backgrounds(&self, default: Option<Split>, needed: bool) -> Result<Option<Backgrounds>> {
         let is_searched =
-            |path: &Path| !path.is_file() || ends_in(path, &[".tar.gz", ".tgz", ".tar", "_archive"]);
+            |path: &Path| path.is_dir() || ends_in(path, &[".tar.gz", ".tgz", ".tar", "_archive"]);
         let split = || self.split(default);
         Ok(Some(match (&self.backgrounds[..], &self.backgrounds_name) {
             ([], _) if !needed => return Ok(None),
             ([], _) if self.demo => Backgrounds::demo(split()?),
             ([], _) => {
                 let split = split()?;
-                fetched(Dataset::Cifar10, "--backgrounds", |folder| Backgrounds::open(folder, split))?
+                self.fetched(Dataset::Cifar10, "--backgrounds", |folder| Backgrounds::open(folder, split))?
             }
             ([path], Some(name)) => Backgrounds::open_named(path, name, split()?)?,
             ([path], None) if is_searched(path) => Backgrounds::open(path, split()?)?,
@@ -78,6 +78,21 @@ impl Sources {
                 return Err(Failure::Usage("--backgrounds-name picks from one folder; name one".into()));
             }
         }))
+    }
+
+    fn fetched<T>(
+        &self,
+        dataset: Dataset,
+        option: &str,
+        open: impl Fn(PathBuf) -> mnist_overlay::Result<T>,
+    ) -> Result<T> {
+        let or_demo = if self.digits.is_none() && self.backgrounds.is_empty() { " or --demo" } else { "" };
+        open(Download::new(dataset).folder()?).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Failure::Other(format!(
+                "{dataset} isn't fetched yet; run `mnist-overlay fetch {dataset}`, or pass {option} PATH{or_demo}"
+            )),
+            _ => error.into(),
+        })
     }
 
     fn split(&self, default: Option<Split>) -> Result<Split> {
@@ -94,17 +109,4 @@ impl Sources {
 fn ends_in(path: &Path, endings: &[&str]) -> bool {
     let name = path.to_string_lossy().to_lowercase();
     endings.iter().any(|ending| name.ends_with(ending))
-}
-
-fn fetched<T>(
-    dataset: Dataset,
-    option: &str,
-    open: impl Fn(PathBuf) -> mnist_overlay::Result<T>,
-) -> Result<T> {
-    open(Download::new(dataset).folder()?).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => Failure::Other(format!(
-            "{dataset} isn't fetched yet; run `mnist-overlay fetch {dataset}`, or pass {option} PATH or --demo"
-        )),
-        _ => error.into(),
-    })
 }
