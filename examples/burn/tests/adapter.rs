@@ -129,3 +129,8 @@ fn batches_map_to_a_type_of_the_user_and_only_whole_loaders_give_checkpoints() {
 fn a_panic_in_a_worker_does_not_end_the_epoch_quietly() {
     digits(&training(settings().digit_transform("panic", |_, _| panic!("from the transform"))));
 }
+
+#[test]
+fn a_slice_keeps_its_digits_in_every_release() {
+    assert_eq!(digits(&*training(settings()).slice(10, 16)), [245, 435, 77, 913, 772, 814]);
+}
