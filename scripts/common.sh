@@ -35,5 +35,5 @@ need_rust() {
 
 # Runs a cargo command in release mode on one of the packages beside the crate.
 in_package() {
-    CARGO_TARGET_DIR=$cache/target cargo "$2" --release --locked --manifest-path "$1/Cargo.toml" "${@:3}"
+    CARGO_TARGET_DIR=$cache/target cargo "$2" --profile release --locked --manifest-path "$1/Cargo.toml" "${@:3}"
 }

@@ -3,8 +3,11 @@
 mod folder;
 mod set;
 
+use std::fs::File;
+use std::io;
 use std::ops::Range;
 use std::path::Path;
+use std::thread::{self, ScopedJoinHandle};
 
 use folder::Manifest;
 use set::Shapes;
@@ -74,21 +77,40 @@ impl<T: Element> Loader<T> {
             done = done.saturating_add(samples as u64);
             progress(done);
         };
-        for epoch in epochs {
-            let name = folder::set_name(epoch);
-            if folder.join(&name).exists() {
-                advance(len);
-                continue;
+        // Each set is synced on another thread while the next is made, so the disk is never idle.
+        thread::scope(|scope| {
+            let mut earlier = None;
+            for epoch in epochs {
+                let name = folder::set_name(epoch);
+                if folder.join(&name).exists() {
+                    advance(len);
+                    continue;
+                }
+                let batches = self.epoch(epoch).inspect(|batch| advance(batch.len()));
+                let files = set::write(&staging.path(&name), &shapes, batches);
+                wait_for(earlier.take())?;
+                let files = files.map_err(|error| unwritten(folder, &name, error))?;
+                let staging = &staging;
+                earlier = Some(scope.spawn(move || {
+                    files
+                        .iter()
+                        .try_for_each(File::sync_all)
+                        .map_err(|error| unwritten(folder, &name, error))?;
+                    staging.publish(&name)
+                }));
+                written += 1;
             }
-            let batches = self.epoch(epoch).inspect(|batch| advance(batch.len()));
-            set::write(&staging.path(&name), &shapes, batches).map_err(|error| {
-                let message =
-                    format!("can't write set {name}: {error}. Finished sets are kept; run it again to go on");
-                Error::new(ErrorKind::Io, message).with_path(folder)
-            })?;
-            staging.publish(&name)?;
-            written += 1;
-        }
+            wait_for(earlier)
+        })?;
         Ok(written)
     }
+}
+
+fn wait_for(publisher: Option<ScopedJoinHandle<Result<()>>>) -> Result<()> {
+    publisher.map_or(Ok(()), |thread| thread.join().expect("syncing and renaming don't panic"))
+}
+
+fn unwritten(folder: &Path, set: &str, error: io::Error) -> Error {
+    let message = format!("can't write set {set}: {error}. Finished sets are kept; run it again to go on");
+    Error::new(ErrorKind::Io, message).with_path(folder)
 }

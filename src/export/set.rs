@@ -59,12 +59,12 @@ impl Shapes {
     }
 }
 
-/// Makes the folder `set`, and syncs its files.
+/// Makes the folder `set`, and returns its files, which are not synced yet.
 pub fn write<T: Element>(
     set: &Path,
     shapes: &Shapes,
     batches: impl Iterator<Item = Batch<T>>,
-) -> io::Result<()> {
+) -> io::Result<Vec<File>> {
     fs::create_dir(set)?;
     let [data, labels, samples] = FILES.map(|name| File::create(set.join(name)));
     let mut files = [data?, labels?, samples?].map(|file| BufWriter::with_capacity(BUFFER, file));
@@ -79,7 +79,7 @@ pub fn write<T: Element>(
             write_row(samples, sample)?;
         }
     }
-    files.into_iter().try_for_each(|file| file.into_inner()?.sync_all())
+    files.into_iter().map(|file| Ok(file.into_inner()?)).collect()
 }
 
 fn write_row(csv: &mut impl Write, sample: &Sample) -> io::Result<()> {
