@@ -107,5 +107,5 @@ pub fn print_own_memory(scale: usize) {
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
     let bytes = line.trim_end_matches("kB").trim().parse::<f64>().unwrap() * 1024.0;
-    println!("{}", (bytes - ((2 * WORKERS + 1) * BATCH * 3072 * 4) as f64) / 1e6);
+    println!("{}", (bytes - ((3 * WORKERS / 2 + 1) * BATCH * 3072 * 4) as f64) / 1e6);
 }

@@ -62,8 +62,8 @@ impl Schedule {
         batch_size: usize,
         sample_bytes: usize,
     ) -> Self {
-        // Each worker has one job in hand and one waiting.
-        let jobs = 2 * workers.as_ref().map_or(0, Workers::count);
+        // Enough waiting jobs to keep the workers busy, but no more: fewer buffers stay in the cache.
+        let jobs = (3 * workers.as_ref().map_or(0, Workers::count)).div_ceil(2);
         let job_batches = (JOB_SAMPLES / batch_size).max(1);
         let depth = prefetch.unwrap_or(
             (jobs * job_batches).min((Self::MAX_BYTES_AHEAD / (batch_size * sample_bytes)).max(2)),
