@@ -9,7 +9,14 @@ impl<T: Element + tch::kind::Element> Batch<T> {
     ///
     /// If libtorch can't make them, as when the device isn't there.
     pub fn to_tch(&self, device: Device) -> Result<(Tensor, Tensor), TchError> {
-        let images = Tensor::f_from_slice(self.images())?.f_view(self.shape().map(|size| size as i64))?;
+        // `from_slice` first zeroes the tensor on all of libtorch's threads, which more than halves the rate.
+        let (values, shape) = (self.images(), self.shape().map(|size| size as i64));
+        let images = Tensor::f_empty(shape, (T::KIND, Device::Cpu))?;
+        #[expect(unsafe_code)]
+        // SAFETY: The tensor is new, contiguous and on the CPU, and has as many elements of `T` as `values`.
+        unsafe {
+            images.data_ptr().cast::<T>().copy_from_nonoverlapping(values.as_ptr(), values.len());
+        }
         let labels: Vec<i64> = self.labels().iter().map(|&label| label.into()).collect();
         Ok((images.f_to_device(device)?, Tensor::f_from_slice(&labels)?.f_to_device(device)?))
     }

@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 
 use crate::image::sealed::Dtype;
 use crate::render::Renderer;
@@ -15,6 +17,7 @@ const COLUMNS: &str =
 
 /// Joins small batches into few writes. Larger ones bypass it.
 const BUFFER: usize = 256 << 10;
+const FLUSH_EVERY: usize = 64 << 20;
 
 struct Array {
     header: Vec<u8>,
@@ -72,13 +75,25 @@ pub fn write<T: Element>(
     data.write_all(&shapes.data.header)?;
     labels.write_all(&shapes.labels.header)?;
     writeln!(samples, "{COLUMNS}")?;
-    for batch in batches {
-        data.write_all(bytemuck::cast_slice(batch.images()))?;
-        for sample in batch.samples() {
-            labels.write_all(&sample.label.to_le_bytes()[..shapes.labels.stride])?;
-            write_row(samples, sample)?;
+    // A large set goes to the disk while it is made, instead of all at its end.
+    let (flushed, (wake, woken)) = (data.get_ref().try_clone()?, mpsc::sync_channel(1));
+    thread::scope(|scope| {
+        let flusher = scope.spawn(move || woken.iter().try_for_each(|()| flushed.sync_data()));
+        let mut unflushed = 0;
+        for batch in batches {
+            data.write_all(bytemuck::cast_slice(batch.images()))?;
+            for sample in batch.samples() {
+                labels.write_all(&sample.label.to_le_bytes()[..shapes.labels.stride])?;
+                write_row(samples, sample)?;
+            }
+            unflushed += size_of_val(batch.images());
+            if unflushed >= FLUSH_EVERY && wake.try_send(()).is_ok() {
+                unflushed = 0;
+            }
         }
-    }
+        drop(wake);
+        flusher.join().expect("syncing doesn't panic")
+    })?;
     files.into_iter().map(|file| Ok(file.into_inner()?)).collect()
 }
 

@@ -1,4 +1,4 @@
-//! Maps a file: the crate's only `unsafe`.
+//! Maps a file.
 
 use std::fs::{self, File};
 use std::path::Path;
