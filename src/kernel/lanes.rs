@@ -151,6 +151,12 @@ impl Lookahead<'_> {
         }
     }
 
+    /// Asks for the first and the last line, which between them touch every page of an image.
+    #[inline(always)]
+    pub fn fetch_ends(self) {
+        self.0.first().into_iter().chain(self.0.last()).for_each(prefetch);
+    }
+
     /// Asks for all that is left. The last byte may lie in one more line.
     #[inline(always)]
     pub fn fetch_rest(self) {

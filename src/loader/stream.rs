@@ -9,14 +9,10 @@ use crate::STREAM_VERSION;
 use crate::buffer::{Buffers, Pool};
 use crate::checkpoint::Fingerprint;
 use crate::image::PLANE;
-use crate::kernel::Lookahead;
-use crate::plan::{EpochPlan, Method, Plan, Planner, Sample};
+use crate::plan::{EpochPlan, Method, PlanQueue, Planner, Sample};
 use crate::prefetch::Cancelled;
 use crate::render::{Renderer, Scratch};
 use crate::source::Set;
-
-/// How many samples ahead the sources are fetched: far enough to hide a trip to main memory.
-const LOOKAHEAD: usize = 3;
 
 pub(crate) struct Stream {
     pub planner: Planner,
@@ -74,31 +70,16 @@ impl Stream {
         }
     }
 
-    /// Plans run a few samples ahead of rendering. The processor only takes some twenty requests for
-    /// memory at a time, so each stage asks for a part of the sources, and they arrive while it computes.
     fn draw(&self, epoch: &EpochPlan, slots: &mut [Slot], cancelled: &Cancelled) {
-        const RING: usize = LOOKAHEAD + 1;
-        let Self { planner, renderer, .. } = self;
-        // In a loop of their own, the shuffle's long chains overlap.
-        let picks: Vec<_> = slots.iter().map(|slot| planner.pick(epoch, slot.position)).collect();
-        let (mut plans, mut scratch) = ([Plan::BLANK; RING], Scratch::new());
-        for (&pick, plan) in picks.iter().zip(&mut plans[..LOOKAHEAD]) {
-            planner.plan(epoch.key, pick, plan);
-        }
-        for (at, slot) in slots.iter_mut().enumerate() {
+        let mut plans = PlanQueue::new(&self.planner, epoch, slots.iter().map(|slot| slot.position));
+        let mut scratch = Scratch::new();
+        for slot in slots {
             // A plain read of a flag that is written once, which matters when a transform is slow.
             if cancelled.get() {
                 return;
             }
-            let mut background = Lookahead(plans[(at + LOOKAHEAD - 1) % RING].background.bytes);
-            background.fetch(16);
-            if let Some(&pick) = picks.get(at + LOOKAHEAD) {
-                let plan = &mut plans[(at + LOOKAHEAD) % RING];
-                planner.plan(epoch.key, pick, plan);
-                Lookahead(plan.digit.bytes).fetch_rest();
-            }
-            let plan = &plans[at % RING];
-            renderer.render(epoch.key, plan, background, &mut scratch, slot.image);
+            let (plan, ahead) = plans.take();
+            self.renderer.render(epoch.key, plan, ahead, &mut scratch, slot.image);
             *slot.sample = plan.sample;
             if self.masks {
                 slot.mask.copy_from_slice(scratch.mask());

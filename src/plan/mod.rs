@@ -4,6 +4,7 @@ mod alignment;
 mod method;
 mod noise;
 mod palette;
+mod queue;
 mod words;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ pub use method::Method;
 pub(crate) use method::Mixture;
 pub use noise::Noise;
 pub(crate) use palette::Palette;
+pub(crate) use queue::PlanQueue;
 pub(crate) use words::Words;
 
 use crate::kernel::NoiseSeed;
@@ -64,7 +66,7 @@ impl Sample {
 
 /// The digit that a position shows.
 #[derive(Clone, Copy)]
-pub(crate) struct Pick {
+struct Pick {
     position: usize,
     digit: usize,
     visit: u64,
@@ -82,7 +84,7 @@ pub(crate) struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    pub const BLANK: Self = Self {
+    const BLANK: Self = Self {
         sample: Sample::BLANK,
         visit: 0,
         noise: [0; _],
@@ -126,15 +128,20 @@ impl Planner {
         }
     }
 
-    #[inline]
-    pub fn pick(&self, epoch: &EpochPlan, position: usize) -> Pick {
-        let (place, visit) = epoch.order.at(position);
-        let digit = self.digits.index(place);
-        Pick { position, digit, visit, label: self.digits.label(digit).expect("digits always have labels") }
+    /// In loops of their own, the shuffle's long chains overlap, and so do the waits for labels.
+    fn pick(&self, epoch: &EpochPlan, positions: impl Iterator<Item = usize>) -> Vec<Pick> {
+        let places: Vec<_> = positions.map(|position| (position, epoch.order.at(position))).collect();
+        let pick = |(position, (place, visit))| {
+            let digit = self.digits.index(place);
+            let label = self.digits.label(digit).expect("digits always have labels");
+            Pick { position, digit, visit, label }
+        };
+        places.into_iter().map(pick).collect()
     }
 
-    /// Overwrites `plan`, which is too large to return without a measurable copy.
-    pub fn plan<'a>(&'a self, key: Key, Pick { position, digit, visit, label }: Pick, plan: &mut Plan<'a>) {
+    /// Overwrites `plan`, which is too large to return without a measurable copy. The background's
+    /// label is left to the queue.
+    fn plan<'a>(&'a self, key: Key, Pick { position, digit, visit, label }: Pick, plan: &mut Plan<'a>) {
         let words = Words::read(&mut key.stream(Purpose::Sample, digit, visit), &mut plan.noise);
         let method = self.mixture.draw(words.method);
         let alignment = self.alignment.as_deref().map(|alignment| (alignment, alignment.holds_for(digit)));
@@ -163,7 +170,7 @@ impl Planner {
             label,
             method,
             background: background.map(|(_, index)| index),
-            background_label: background.and_then(|(set, index)| set.label(index)),
+            background_label: None,
             digit_color,
             background_color,
             sigma: self.noise.draw(&words),

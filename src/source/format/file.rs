@@ -11,6 +11,10 @@ use crate::error::{Error, Result, ensure};
 /// The most bytes that one packed file may decode to. Mapped files have no limit.
 const MAX_DECODED: u64 = 4 << 30;
 
+/// A larger file may not stay in memory, and each image would then read megabytes from the disk.
+#[cfg(target_os = "linux")]
+const MAX_IN_HUGE_PAGES: usize = 256 << 20;
+
 /// A file's bytes, or part of them.
 #[derive(Clone)]
 pub struct Content {
@@ -30,6 +34,11 @@ impl Content {
         // opening. That nobody changes the file meanwhile can't be enforced: it is the documented
         // condition of every source, and this crate never rewrites a data file in place.
         let map = unsafe { Mmap::map(&file) }?;
+        // Huge pages make random images quicker to reach. It is a hint, which some kernels refuse.
+        #[cfg(target_os = "linux")]
+        if map.len() <= MAX_IN_HUGE_PAGES {
+            let _ = map.advise(memmap2::Advice::HugePage);
+        }
         Ok(Self { bytes: Bytes::from_owner(map), mapped: true })
     }
 
