@@ -46,6 +46,7 @@
 mod adapter;
 mod buffer;
 mod checkpoint;
+mod copy;
 #[cfg(feature = "download")]
 mod download;
 mod error;

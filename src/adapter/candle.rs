@@ -9,7 +9,11 @@ impl<T: Element + WithDType> Batch<T> {
     ///
     /// If candle can't make them.
     pub fn to_candle(&self, device: &Device) -> Result<(Tensor, Tensor)> {
-        let images = Tensor::from_slice(self.images(), &self.shape(), device)?;
+        let images = match device {
+            // candle keeps the `Vec`, and ours is the quicker copy.
+            Device::Cpu => Tensor::from_vec(self.to_vec(), &self.shape(), device)?,
+            _ => Tensor::from_slice(self.images(), &self.shape(), device)?,
+        };
         Ok((images, Tensor::from_slice(self.labels(), self.len(), device)?))
     }
 }

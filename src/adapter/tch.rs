@@ -1,5 +1,6 @@
 use tch::{Device, TchError, Tensor};
 
+use crate::copy::fill_fresh;
 use crate::{Batch, Element};
 
 impl<T: Element + tch::kind::Element> Batch<T> {
@@ -14,9 +15,8 @@ impl<T: Element + tch::kind::Element> Batch<T> {
         let images = Tensor::f_empty(shape, (T::KIND, Device::Cpu))?;
         #[expect(unsafe_code)]
         // SAFETY: The tensor is new, contiguous and on the CPU, and has as many elements of `T` as `values`.
-        unsafe {
-            images.data_ptr().cast::<T>().copy_from_nonoverlapping(values.as_ptr(), values.len());
-        }
+        let memory = unsafe { std::slice::from_raw_parts_mut(images.data_ptr().cast(), values.len()) };
+        fill_fresh(memory, values);
         let labels: Vec<i64> = self.labels().iter().map(|&label| label.into()).collect();
         Ok((images.f_to_device(device)?, Tensor::f_from_slice(&labels)?.f_to_device(device)?))
     }

@@ -43,7 +43,7 @@ impl<T: Element> Batch<T> {
 
     /// A copy of [`images`](Self::images), for a consumer that wants to own a `Vec`.
     pub fn to_vec(&self) -> Vec<T> {
-        self.images().to_vec()
+        crate::copy::to_vec(self.images())
     }
 
     /// Each sample's class, as the source stores it.
