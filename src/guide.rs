@@ -12,13 +12,12 @@ pub mod experiments {}
 #[doc = include_str!("../docs/cli.md")]
 pub mod cli {}
 
+#[doc = include_str!("../docs/performance.md")]
+pub mod performance {}
+
 #[doc = include_str!("../docs/reproducibility.md")]
 pub mod reproducibility {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/performance.md")]
-mod performance {}
