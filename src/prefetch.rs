@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, bounded};
+use crossbeam_channel::{Receiver, Select, bounded};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Error, Result};
@@ -107,10 +107,6 @@ impl<T: Send + 'static> Prefetch<T> {
             if !cancelled.get() {
                 // A panic that reached rayon would abort the process. The send fails if the consumer has left.
                 let _ = sender.send(panic::catch_unwind(AssertUnwindSafe(|| work(job, &cancelled))));
-                // If the workers have every core, the waiting consumer would get none until the next job's end.
-                if job == 0 {
-                    thread::yield_now();
-                }
             }
         });
         self.started.push_back(receiver);
@@ -124,11 +120,18 @@ impl<T: Send + 'static> Prefetch<T> {
         };
         let (result, waited) = match receiver.try_recv() {
             Ok(result) => (result, Duration::ZERO),
-            Err(_) => (receiver.recv().expect("every job answers until it is cancelled"), asked.elapsed()),
+            Err(_) => (sleep_for(&receiver), asked.elapsed()),
         };
         self.start_one();
         Some((result.unwrap_or_else(|payload| panic::resume_unwind(payload)), waited))
     }
+}
+
+/// `recv` would first yield the core a few times, which on a busy machine gives away whole time slices.
+fn sleep_for<T>(receiver: &Receiver<T>) -> T {
+    let mut select = Select::new();
+    select.recv(receiver);
+    select.select().recv(receiver).expect("every job answers until it is cancelled")
 }
 
 impl<T: Send + 'static> Iterator for Prefetch<T> {

@@ -17,6 +17,8 @@ use crate::prefetch::{Cancelled, Prefetch, Workers};
 /// The samples in one unit of work. Smaller batches are made several at a time and larger ones in
 /// pieces, so that the cost of handing work over doesn't depend on the batch size.
 const JOB_SAMPLES: usize = 256;
+/// Bytes are made faster than floats, so a job takes more of them.
+const MIN_JOB_BYTES: usize = 1536 << 10;
 
 /// Whether training waits for data, summed over all of a loader's epochs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +66,7 @@ impl Schedule {
     ) -> Self {
         // Enough waiting jobs to keep the workers busy, but no more: fewer buffers stay in the cache.
         let jobs = (3 * workers.as_ref().map_or(0, Workers::count)).div_ceil(2);
-        let job_batches = (JOB_SAMPLES / batch_size).max(1);
+        let job_batches = (JOB_SAMPLES.max(MIN_JOB_BYTES / sample_bytes) / batch_size).max(1);
         let depth = prefetch.unwrap_or(
             (jobs * job_batches).min((Self::MAX_BYTES_AHEAD / (batch_size * sample_bytes)).max(2)),
         );
