@@ -189,8 +189,8 @@ impl LoaderBuilder {
         Self { workers: Some(workers), ..self }
     }
 
-    /// The most batches that the workers make ahead, for each live epoch. The default is about 384
-    /// samples or 1.5 batches per worker, whichever is more, within 64 MiB or two batches.
+    /// The most batches that the workers make ahead, for each live epoch. The default per worker is
+    /// about 384 samples (768 of `u8`) or 1.5 batches, whichever is more, within 64 MiB or two batches.
     pub fn prefetch(self, batches: usize) -> Self {
         Self { prefetch: Some(batches), ..self }
     }
