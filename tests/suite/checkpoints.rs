@@ -79,10 +79,3 @@ fn any_damage_is_an_error() {
     }
     assert_refused("{\"format\":2}".parse::<Checkpoint>(), &["format 2", "newer release"]);
 }
-
-#[test]
-fn a_stored_checkpoint_of_format_1_resumes() {
-    let checkpoint = include_str!("stored/checkpoint-1.json").parse().unwrap();
-    let loader = varied(30).build::<u8>().unwrap();
-    assert!(unbatch(loader.resume(&checkpoint).unwrap()) == epoch(varied(30), 4)[10..]);
-}

@@ -107,14 +107,6 @@ fn a_folder_in_use_is_refused() {
 }
 
 #[test]
-fn a_stored_export_of_format_1_is_extended() {
-    let root = folder(&[]);
-    export(varied(30), &root, 0..1).unwrap();
-    put(&root, "manifest.json", include_bytes!("stored/manifest-1.json"));
-    assert_eq!(export(varied(30), &root, 0..2).unwrap(), 1);
-}
-
-#[test]
 fn a_sheet_replaces_no_file_but_a_png() {
     let root = folder(&[("data.npy", b"precious")]);
     let batches = clean(1).build().unwrap().epoch(0);

@@ -17,5 +17,6 @@ mod parsers;
 mod real_files;
 mod settings;
 mod shards;
+mod stored;
 mod stream;
 mod vectors;

@@ -24,19 +24,44 @@ fn the_stream_keeps_its_bytes() {
             ),
             ("demo-train", demo(Split::Train)),
             ("demo-test", demo(Split::Test)),
+            ("digits-of-32", varied_over(digits_of_32(100))),
+            ("subsets", varied_over(digits(100).subset((10..90).rev()).unwrap())),
         ]
         .map(|(name, settings)| (name.into(), settings)),
     );
-    let mut found = format!("stream version {STREAM_VERSION}\n");
+    let mut found = vec![format!("stream version {STREAM_VERSION}")];
     for (name, settings) in cases {
         let bytes: Vec<u8> = epoch(settings, 3).into_iter().flat_map(|(_, image)| image).collect();
-        found += &format!("{:016x} {name}\n", xxh3_64(&bytes));
+        found.push(format!("{:016x} {name}", xxh3_64(&bytes)));
     }
+    let mut pinned: Vec<_> = include_str!("vectors.txt").lines().map(String::from).collect();
     if std::env::var_os("RENEW_VECTORS").is_some() {
-        std::fs::write("tests/suite/vectors.txt", &found).unwrap();
+        pinned = renewed(&pinned, &found);
+        std::fs::write("tests/suite/vectors.txt", pinned.join("\n") + "\n").unwrap();
     }
-    assert!(
-        found.lines().eq(include_str!("vectors.txt").lines()),
-        "the stream changed:\n{found}If that is meant, raise STREAM_VERSION and run: RENEW_VECTORS=1 cargo test vectors"
+    let changed: Vec<_> = pinned.iter().filter(|line| !found.contains(line)).collect();
+    assert!(changed.is_empty(), "{changed:?} changed. If that is meant, raise STREAM_VERSION and renew");
+    let new: Vec<_> = found.iter().filter(|line| !pinned.contains(line)).collect();
+    assert!(new.is_empty(), "{new:?} aren't pinned yet. Run: RENEW_VECTORS=1 cargo test vectors");
+}
+
+/// Within a stream version, which the first line gives, renewing only adds cases that have no line yet.
+fn renewed(pinned: &[String], found: &[String]) -> Vec<String> {
+    if pinned[0] != found[0] {
+        return found.to_vec();
+    }
+    let name = |line: &str| line.split_once(' ').unwrap().1.to_owned();
+    let is_new = |line: &&String| pinned.iter().all(|old| name(old) != name(line));
+    pinned.iter().chain(found.iter().filter(is_new)).cloned().collect()
+}
+
+#[test]
+fn renewing_changes_no_line_within_a_stream_version() {
+    let lines = |text: &str| text.split(',').map(String::from).collect::<Vec<_>>();
+    let pinned = lines("version 1,aa kept,bb gone");
+    assert_eq!(
+        renewed(&pinned, &lines("version 1,cc kept,dd new")),
+        lines("version 1,aa kept,bb gone,dd new")
     );
+    assert_eq!(renewed(&pinned, &lines("version 2,cc kept")), lines("version 2,cc kept"));
 }

@@ -39,6 +39,10 @@ pub fn digits(len: usize) -> Digits {
     Digits::from_bytes(digit_pixels(len), 28, labels(len)).unwrap()
 }
 
+pub fn digits_of_32(len: usize) -> Digits {
+    Digits::from_bytes(random_bytes(len * 1024, 1), 32, labels(len)).unwrap()
+}
+
 pub fn backgrounds(len: usize) -> Backgrounds {
     Backgrounds::from_bytes(background_pixels(len), Layout::Nchw, Some(labels(len))).unwrap()
 }
@@ -48,10 +52,21 @@ pub fn clean(len: usize) -> LoaderBuilder {
     Loader::builder(digits(len)).backgrounds(backgrounds(30)).workers(0)
 }
 
-/// Every method, and noise on most samples.
+/// The methods that stream version 1 began with. Pinned bytes depend on this list.
+pub const FIRST_METHODS: [Method; 5] =
+    [Method::Inverse, Method::RandomColor, Method::TwoColor, Method::Difference, Method::Plain];
+
+/// Five methods, and noise on most samples.
 pub fn varied(len: usize) -> LoaderBuilder {
-    let mixture = Method::ALL.iter().map(|&method| (method, 1.0));
-    clean(len).mixture(mixture).noise(Noise::gaussian_range(0.05, 0.3).probability(0.8))
+    varied_over(digits(len))
+}
+
+pub fn varied_over(digits: Digits) -> LoaderBuilder {
+    Loader::builder(digits)
+        .backgrounds(backgrounds(30))
+        .workers(0)
+        .mixture(FIRST_METHODS.map(|method| (method, 1.0)))
+        .noise(Noise::gaussian_range(0.05, 0.3).probability(0.8))
 }
 
 pub type Drawn<T = u8> = (Sample, Vec<T>);
