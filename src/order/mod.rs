@@ -1,5 +1,6 @@
 //! Position to digit, and step to positions.
 
+mod launcher;
 mod shard;
 mod shuffle;
 mod steps;
