@@ -1,31 +1,38 @@
 //! The memory behind a batch, and the pool that it goes back to.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::process;
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
+use crate::error::{Error, Result};
 use crate::plan::Sample;
 
-/// A cache line, so that no vector store straddles two.
-const ALIGN: usize = 64;
+/// So that no vector store straddles two.
+const CACHE_LINE: usize = 64;
 
 /// Bytes that start on a cache line.
 #[derive(Default)]
-pub(crate) struct Aligned {
+pub(crate) struct LineBytes {
     bytes: Vec<u8>,
     len: usize,
 }
 
-impl Aligned {
+impl LineBytes {
     /// Keeps the allocation if it is large enough. The contents are left as they are.
-    pub fn set_len(&mut self, len: usize) {
-        if len > 0 && self.bytes.len() < len + ALIGN {
+    pub fn set_len(&mut self, len: usize) -> Result<()> {
+        if len > 0 && self.bytes.len() < len + CACHE_LINE {
             // Fresh zeroed pages cost nothing until a worker writes them.
-            self.bytes = vec![0; len + ALIGN];
+            self.bytes = bytemuck::allocation::try_zeroed_vec(len + CACHE_LINE).map_err(|()| {
+                Error::settings(format!(
+                    "there is no memory for a batch of {len} bytes; use a smaller batch_size, or keep fewer batches"
+                ))
+            })?;
         }
         self.len = len;
+        Ok(())
     }
 
     fn start(&self) -> usize {
-        self.bytes.as_ptr().align_offset(ALIGN).min(self.bytes.len())
+        self.bytes.as_ptr().align_offset(CACHE_LINE).min(self.bytes.len())
     }
 
     pub fn get(&self) -> &[u8] {
@@ -40,8 +47,8 @@ impl Aligned {
 
 #[derive(Default)]
 pub(crate) struct Buffers {
-    pub images: Aligned,
-    pub masks: Aligned,
+    pub images: LineBytes,
+    pub masks: LineBytes,
     pub labels: Vec<u32>,
     pub samples: Vec<Sample>,
 }
@@ -50,31 +57,43 @@ pub(crate) struct Buffers {
 pub(crate) struct Pool {
     idle: Mutex<Vec<Buffers>>,
     capacity: usize,
+    batch_size: usize,
+    process: u32,
 }
 
 impl Pool {
-    pub fn new(capacity: usize) -> Self {
-        Self { idle: Mutex::default(), capacity }
+    pub fn new(capacity: usize, batch_size: usize) -> Self {
+        Self { idle: Mutex::default(), capacity, batch_size, process: process::id() }
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Buffers>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    /// A much smaller batch gets memory of its own, or keeping it would keep a whole buffer.
+    fn serves(&self, samples: usize) -> bool {
+        2 * samples >= self.batch_size
     }
 
-    /// Takes the buffers that were used last, as they are the likeliest to be in the cache.
-    pub fn take(&self, count: usize) -> Vec<Buffers> {
-        let mut taken = Vec::with_capacity(count);
+    fn idle(&self) -> Option<MutexGuard<'_, Vec<Buffers>>> {
+        match self.idle.try_lock() {
+            Ok(idle) => Some(idle),
+            // After a fork, the thread that holds the lock may not exist.
+            Err(TryLockError::WouldBlock) if self.process != process::id() => None,
+            Err(_) => Some(self.idle.lock().unwrap_or_else(PoisonError::into_inner)),
+        }
+    }
+
+    /// Buffers for batches of these lengths. Those used last are the likeliest to be in the cache.
+    pub fn take(&self, lens: impl Iterator<Item = usize>) -> Vec<Buffers> {
         let mut idle = self.idle();
-        let keep = idle.len().saturating_sub(count);
-        taken.extend(idle.drain(keep..));
-        drop(idle);
-        taken.resize_with(count, Buffers::default);
-        taken
+        lens.map(|len| {
+            idle.as_mut().filter(|_| self.serves(len)).and_then(|idle| idle.pop()).unwrap_or_default()
+        })
+        .collect()
     }
 
     pub fn put_back(&self, buffers: Buffers) {
-        let mut idle = self.idle();
-        if idle.len() < self.capacity {
+        if self.serves(buffers.samples.len())
+            && let Some(mut idle) = self.idle()
+            && idle.len() < self.capacity
+        {
             idle.push(buffers);
         }
     }

@@ -31,7 +31,7 @@
 //!
 //! [`Digits`] and [`Backgrounds`] map their files. A [`Loader`] blends them in a lasting pool of
 //! workers, and each [`Epoch`] yields owned [`Batch`]es in order. Files are checked in `open` and
-//! settings in `build`; after that nothing can fail. A [`Shard`] splits an epoch among processes,
+//! settings in `build`; after that only a file that changes can stop a run. A [`Shard`] splits an epoch among processes,
 //! and a [`Checkpoint`] resumes one exactly.
 //!
 //! | Feature | Adds |
@@ -63,6 +63,7 @@ mod render;
 mod sheet;
 mod source;
 mod staging;
+mod workers;
 
 #[cfg(feature = "burn")]
 pub use adapter::burn::{BurnBatch, BurnLoader};

@@ -1,59 +1,39 @@
-//! An ordered, bounded parallel map. It holds the only threads and knows nothing of images.
+//! Runs jobs ahead of a consumer, and hands over their results in order. It knows nothing of images.
 //!
 //! Each job has a one-slot channel, and the consumer reads a queue of them from the front. That
 //! gives order and a bound on memory, and no worker ever blocks: a job is only started when its
 //! result has a place.
 
+use std::any::Any;
 use std::collections::VecDeque;
-use std::ops::Range;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Arc;
+use std::panic::{self, AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{self, JoinHandle};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
+use std::{iter, mem, process, thread};
 
-use crossbeam_channel::{Receiver, Select, bounded};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use crossbeam_channel::{Receiver, Sender, bounded};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::workers::{Workers, sleep_for};
 
-/// Threads that last as long as a loader or one of its epochs does.
-pub(crate) struct Workers {
-    pool: ThreadPool,
-    /// Dropped after `pool`, which is what tells the threads to end.
-    _threads: JoinOnDrop,
-}
+/// Work that several threads can share.
+pub(crate) trait Job: Send + Sync + Sized + 'static {
+    type Output: Send;
 
-struct JoinOnDrop(Vec<JoinHandle<()>>);
+    /// How many threads it can keep busy.
+    fn width(&self) -> usize;
 
-impl Drop for JoinOnDrop {
-    fn drop(&mut self) {
-        for thread in self.0.drain(..) {
-            // Jobs catch their own panics, so there is nothing to report.
-            let _ = thread.join();
-        }
-    }
-}
+    /// Takes parts of the job until none is left. Each thread that joins in calls it once.
+    fn work(&self, cancelled: &Cancelled);
 
-impl Workers {
-    pub fn new(count: usize) -> Result<Self> {
-        let mut threads = JoinOnDrop(Vec::new());
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(count)
-            .spawn_handler(|worker| {
-                let name = format!("overlay-{}", worker.index());
-                threads.0.push(thread::Builder::new().name(name).spawn(|| worker.run())?);
-                Ok(())
-            })
-            .build()
-            .map_err(|error| {
-                Error::settings(format!("can't start {count} workers ({error}); ask for fewer"))
-            })?;
-        Ok(Self { pool, _threads: threads })
-    }
+    /// Called by the last thread to stop working.
+    fn finish(self) -> Result<Self::Output>;
 
-    pub fn count(&self) -> usize {
-        self.pool.current_num_threads()
+    /// Does all of it on this thread.
+    fn run(self) -> Result<Self::Output> {
+        self.work(&Cancelled::default());
+        self.finish()
     }
 }
 
@@ -67,87 +47,107 @@ impl Cancelled {
     }
 }
 
-type Work<T> = dyn Fn(usize, &Cancelled) -> T + Send + Sync;
+/// A job's own result, or the panic that ended it.
+type Outcome<J> = thread::Result<Result<<J as Job>::Output>>;
 
-/// Yields `work(job)` for each job in order, with how long the caller waited for it.
-pub(crate) struct Prefetch<T> {
-    work: Arc<Work<T>>,
+struct Started<J: Job> {
+    job: J,
     cancelled: Arc<Cancelled>,
-    unstarted: Range<usize>,
-    started: VecDeque<Receiver<thread::Result<T>>>,
-    /// `None` runs each job on the caller's thread, when it is asked for.
-    workers: Option<Arc<Workers>>,
-    /// Stays set if a job panics, so that a caller who catches that can't skip the job unawares.
-    job_unfinished: bool,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+    outcome: Sender<Outcome<J>>,
 }
 
-impl<T: Send + 'static> Prefetch<T> {
-    /// Starts the first `depth` jobs at once.
-    pub fn new(workers: Option<Arc<Workers>>, depth: usize, jobs: usize, work: Arc<Work<T>>) -> Self {
-        let mut prefetch = Self {
-            work,
-            cancelled: Arc::default(),
-            unstarted: 0..jobs,
-            started: VecDeque::new(),
-            workers,
-            job_unfinished: false,
-        };
-        for _ in 0..depth.min(jobs) {
-            prefetch.start_one();
+impl<J: Job> Started<J> {
+    fn join_in(self: Arc<Self>) {
+        if self.cancelled.get() {
+            return;
         }
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.job.work(&self.cancelled))) {
+            self.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(payload);
+        }
+        if let Some(Self { job, panic, outcome, .. }) = Arc::into_inner(self) {
+            let panic = panic.into_inner().unwrap_or_else(PoisonError::into_inner);
+            // The send fails if the consumer has left.
+            let _ = outcome.send(panic.map_or_else(|| catch_unwind(AssertUnwindSafe(|| job.finish())), Err));
+        }
+    }
+}
+
+/// Yields each job's result in order, with how long the caller waited for it.
+pub(crate) struct Prefetch<J: Job> {
+    unstarted: Box<dyn Iterator<Item = J> + Send + Sync>,
+    started: VecDeque<Receiver<Outcome<J>>>,
+    cancelled: Arc<Cancelled>,
+    /// `None` runs each job on the caller's thread, when it is asked for.
+    workers: Option<Arc<Workers>>,
+    process: u32,
+}
+
+impl<J: Job> Prefetch<J> {
+    /// Starts the first `depth` jobs at once.
+    pub fn new(
+        workers: Option<Arc<Workers>>,
+        depth: usize,
+        jobs: impl ExactSizeIterator<Item = J> + Send + Sync + 'static,
+    ) -> Self {
+        let depth = depth.min(jobs.len());
+        let mut prefetch = Self {
+            unstarted: Box::new(jobs),
+            started: VecDeque::new(),
+            cancelled: Arc::default(),
+            workers,
+            process: process::id(),
+        };
+        (0..depth).for_each(|_| prefetch.start_one());
         prefetch
+    }
+
+    /// Whether a fork has cut this off from its workers. It must then only be dropped.
+    pub fn is_inherited(&self) -> bool {
+        self.process != process::id()
     }
 
     fn start_one(&mut self) {
         let Some(workers) = &self.workers else { return };
         let Some(job) = self.unstarted.next() else { return };
-        let (sender, receiver) = bounded(1);
-        let (work, cancelled) = (self.work.clone(), self.cancelled.clone());
-        workers.pool.spawn_fifo(move || {
-            if !cancelled.get() {
-                // A panic that reached rayon would abort the process. The send fails if the consumer has left.
-                let _ = sender.send(panic::catch_unwind(AssertUnwindSafe(|| work(job, &cancelled))));
-            }
-        });
+        let (outcome, receiver) = bounded(1);
         self.started.push_back(receiver);
+        let queue = match workers.queue() {
+            Ok(queue) => queue,
+            Err(error) => return outcome.send(Ok(Err(error))).expect("the receiver is in the queue"),
+        };
+        let width = job.width().min(workers.count());
+        let started = Started { job, cancelled: self.cancelled.clone(), panic: Mutex::default(), outcome };
+        for started in iter::repeat_n(Arc::new(started), width) {
+            queue.send(Box::new(|| started.join_in())).expect("workers outlive their queue");
+        }
     }
+}
 
-    fn finish_one(&mut self) -> Option<(T, Duration)> {
+impl<J: Job> Iterator for Prefetch<J> {
+    type Item = (Result<J::Output>, Duration);
+
+    /// A job's panic goes on in the caller.
+    fn next(&mut self) -> Option<Self::Item> {
         let asked = Instant::now();
         let Some(receiver) = self.started.pop_front() else {
-            let job = self.unstarted.next()?;
-            return Some(((self.work)(job, &self.cancelled), asked.elapsed()));
+            return Some((self.unstarted.next()?.run(), asked.elapsed()));
         };
-        let (result, waited) = match receiver.try_recv() {
-            Ok(result) => (result, Duration::ZERO),
-            Err(_) => (sleep_for(&receiver), asked.elapsed()),
+        let (outcome, waited) = match receiver.try_recv() {
+            Ok(outcome) => (outcome, Duration::ZERO),
+            Err(_) => (sleep_for(&receiver).expect("a job answers unless it is cancelled"), asked.elapsed()),
         };
         self.start_one();
-        Some((result.unwrap_or_else(|payload| panic::resume_unwind(payload)), waited))
+        Some((outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)), waited))
     }
 }
 
-/// `recv` would first yield the core a few times, which on a busy machine gives away whole time slices.
-fn sleep_for<T>(receiver: &Receiver<T>) -> T {
-    let mut select = Select::new();
-    select.recv(receiver);
-    select.select().recv(receiver).expect("every job answers until it is cancelled")
-}
-
-impl<T: Send + 'static> Iterator for Prefetch<T> {
-    type Item = (T, Duration);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        assert!(!self.job_unfinished, "an earlier batch of this epoch panicked");
-        self.job_unfinished = true;
-        let item = self.finish_one();
-        self.job_unfinished = false;
-        item
-    }
-}
-
-impl<T> Drop for Prefetch<T> {
+impl<J: Job> Drop for Prefetch<J> {
     fn drop(&mut self) {
         self.cancelled.0.store(true, Ordering::Relaxed);
+        if self.is_inherited() {
+            // A worker may have been halfway through sending, which a drop would wait for.
+            mem::forget(mem::take(&mut self.started));
+        }
     }
 }

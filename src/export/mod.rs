@@ -57,7 +57,7 @@ impl<T: Element> Loader<T> {
             "a set is a whole epoch; export from a loader without a shard or drop_last"
         );
         let shapes = Shapes::new(len, &stream.renderer, stream.planner.digits.class_count());
-        let manifest = Manifest::new(stream.fingerprint(), &stream.renderer);
+        let manifest = Manifest::new(&stream.fingerprint()?, &stream.renderer);
 
         // A folder that is refused must not even gain a lock file.
         folder::check(folder, &manifest, &shapes)?;

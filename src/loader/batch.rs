@@ -2,10 +2,10 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::stream::Stream;
-use crate::buffer::Buffers;
+use crate::buffer::{Buffers, Pool};
 use crate::checkpoint::Checkpoint;
 use crate::image::{Element, Layout};
 use crate::plan::Sample;
@@ -14,6 +14,8 @@ use crate::plan::Sample;
 pub(crate) struct RawBatch {
     pub buffers: Buffers,
     pub stream: Arc<Stream>,
+    /// Weak, so that a batch which outlives its loader keeps only its own memory.
+    pub pool: Weak<Pool>,
     pub epoch: u64,
     /// The first position after this batch's step.
     pub next_position: usize,
@@ -21,7 +23,9 @@ pub(crate) struct RawBatch {
 
 impl Drop for RawBatch {
     fn drop(&mut self) {
-        self.stream.pool.put_back(std::mem::take(&mut self.buffers));
+        if let Some(pool) = self.pool.upgrade() {
+            pool.put_back(std::mem::take(&mut self.buffers));
+        }
     }
 }
 
@@ -75,9 +79,14 @@ impl<T: Element> Batch<T> {
 
     /// The point after this batch, which is the same on every rank. The first call for a source
     /// hashes all its data.
+    ///
+    /// # Panics
+    ///
+    /// If a [mapped file has changed](crate::guide::data#mapped-files).
     pub fn checkpoint(&self) -> Checkpoint {
         let RawBatch { stream, epoch, next_position, .. } = &self.0;
-        Checkpoint { epoch: *epoch, position: *next_position, fingerprint: stream.fingerprint().clone() }
+        let fingerprint = stream.fingerprint().unwrap_or_else(|error| panic!("{error}"));
+        Checkpoint { epoch: *epoch, position: *next_position, fingerprint }
     }
 
     pub(crate) fn layout(&self) -> Layout {

@@ -1,10 +1,9 @@
 //! Collects settings, and checks them all in one place.
 
 use std::fmt;
-use std::num::NonZero;
 use std::sync::Arc;
 
-use super::epoch::Schedule;
+use super::schedule::{Schedule, Workload};
 use super::stream::Stream;
 use super::{Loader, RawLoader};
 use crate::error::{Error, Result, ensure};
@@ -13,15 +12,12 @@ use crate::image::{Element, Layout, PLANE, VALUES};
 use crate::kernel::{InstructionSet, Kernel, Normalization};
 use crate::order::{Batching, Shard, Steps};
 use crate::plan::{Alignment, Method, Mixture, Noise, Palette, Planner};
-use crate::prefetch::Workers;
 use crate::random::SampleRng;
 use crate::render::{Renderer, Transform};
 use crate::source::{Backgrounds, Digits};
 
 const MAX_BATCH_SIZE: usize = 1 << 20;
 const MAX_EPOCH_LEN: u64 = 1 << 48;
-const MAX_WORKERS: usize = 1024;
-const MAX_PREFETCH: usize = 1 << 20;
 
 /// The settings of a [`Loader`]. Clone it to make loaders that differ in one of them.
 #[derive(Clone)]
@@ -190,7 +186,7 @@ impl LoaderBuilder {
     }
 
     /// The most batches that the workers make ahead, for each live epoch. The default per worker is
-    /// about 384 samples (768 of `u8`) or 1.5 batches, whichever is more, within 64 MiB or two batches.
+    /// about 6 MiB of `f32` or 3 MiB of `u8`, within 64 MiB in all, but at least two batches.
     pub fn prefetch(self, batches: usize) -> Self {
         Self { prefetch: Some(batches), ..self }
     }
@@ -203,11 +199,11 @@ impl LoaderBuilder {
 
 /// # Building
 impl LoaderBuilder {
-    /// Checks the settings and starts the workers. `T` is `u8` or `f32`. After this nothing can fail.
+    /// Checks the settings and starts the workers. `T` is `u8` or `f32`.
     ///
     /// # Errors
     ///
-    /// If a setting is out of range, or doesn't fit the others or the data.
+    /// If a setting is out of range, or doesn't fit the others, the data or the memory.
     pub fn build<T: Element>(self) -> Result<Loader<T>> {
         self.build_raw(T::DTYPE).map(Loader::new)
     }
@@ -215,9 +211,14 @@ impl LoaderBuilder {
     fn build_raw(self, dtype: Dtype) -> Result<RawLoader> {
         let (planner, renderer) = (self.planner()?, self.renderer(dtype)?);
         let steps = self.steps(planner.epoch_len)?;
-        let schedule = self.schedule(steps.batch(0).len(), dtype)?;
-        let stream = Stream::new(planner, renderer, self.masks, schedule.buffers());
-        Ok(RawLoader { stream: Arc::new(stream), batching: self.batching, steps, schedule })
+        let workload = Workload {
+            batch_size: steps.batch(0).len(),
+            batches_per_epoch: steps.count(),
+            sample_values: VALUES,
+            sample_bytes: dtype.sample_bytes() + if self.masks { PLANE } else { 0 },
+        };
+        let schedule = Schedule::new(self.workers, self.prefetch, workload)?;
+        Ok(RawLoader::new(Stream { planner, renderer, masks: self.masks }, self.batching, steps, schedule))
     }
 
     fn planner(&self) -> Result<Planner> {
@@ -301,28 +302,6 @@ impl LoaderBuilder {
             shard.world_size()
         );
         Ok(steps)
-    }
-
-    fn schedule(&self, largest_batch: usize, dtype: Dtype) -> Result<Schedule> {
-        let bytes = largest_batch.saturating_mul(dtype.sample_bytes());
-        ensure!(
-            std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok(),
-            Settings,
-            "a batch of {largest_batch} needs {bytes} bytes, which can't be allocated; use a smaller batch size"
-        );
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-        let count = self.workers.unwrap_or_else(|| cores().min(4));
-        ensure!(count <= MAX_WORKERS, Settings, "{count} workers are too many; write at most {MAX_WORKERS}");
-        if let Some(depth) = self.prefetch.filter(|_| count > 0) {
-            ensure!(
-                (1..=MAX_PREFETCH).contains(&depth),
-                Settings,
-                "the prefetch depth is {depth}; write a number from 1 to {MAX_PREFETCH}, or workers(0) to make \
-                 nothing ahead"
-            );
-        }
-        let workers = (count > 0).then(|| Workers::new(count)).transpose()?;
-        Ok(Schedule::new(workers, self.prefetch, largest_batch, dtype.sample_bytes()))
     }
 }
 

@@ -3,22 +3,16 @@
 use std::fmt;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
-use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use super::RawLoader;
 use super::batch::{Batch, RawBatch};
-use super::stream::Stream;
+use super::job::BatchJob;
+use crate::error::{Error, Result};
 use crate::image::Element;
 use crate::order::Steps;
-use crate::prefetch::{Cancelled, Prefetch, Workers};
-
-/// The samples in one unit of work. Smaller batches are made several at a time and larger ones in
-/// pieces, so that the cost of handing work over doesn't depend on the batch size.
-const JOB_SAMPLES: usize = 256;
-/// Bytes are made faster than floats, so a job takes more of them.
-const MIN_JOB_BYTES: usize = 1536 << 10;
+use crate::prefetch::Prefetch;
 
 /// Whether training waits for data, summed over all of a loader's epochs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,116 +39,88 @@ impl Counters {
     }
 }
 
-/// Who makes the batches, and how far ahead.
-#[derive(Clone)]
-pub(super) struct Schedule {
-    pub workers: Option<Arc<Workers>>,
-    pub batches_per_job: usize,
-    pub jobs_ahead: usize,
-    pub counters: Arc<Counters>,
-}
-
-impl Schedule {
-    /// The default depth's limit, unless that is fewer than two batches.
-    const MAX_BYTES_AHEAD: usize = 64 << 20;
-
-    pub fn new(
-        workers: Option<Workers>,
-        prefetch: Option<usize>,
-        batch_size: usize,
-        sample_bytes: usize,
-    ) -> Self {
-        // Enough waiting jobs to keep the workers busy, but no more: fewer buffers stay in the cache.
-        let jobs = (3 * workers.as_ref().map_or(0, Workers::count)).div_ceil(2);
-        let job_batches = (JOB_SAMPLES.max(MIN_JOB_BYTES / sample_bytes) / batch_size).max(1);
-        let depth = prefetch.unwrap_or(
-            (jobs * job_batches).min((Self::MAX_BYTES_AHEAD / (batch_size * sample_bytes)).max(2)),
-        );
-        let batches_per_job = depth.checked_div(jobs).map_or(1, |share| share.clamp(1, job_batches));
-        Self {
-            workers: workers.map(Arc::new),
-            batches_per_job,
-            jobs_ahead: depth / batches_per_job,
-            counters: Arc::default(),
-        }
-    }
-
-    /// The most buffers in use at once: those ahead, the job being handed out, and a batch held.
-    pub fn buffers(&self) -> usize {
-        self.jobs_ahead.saturating_add(1).saturating_mul(self.batches_per_job).saturating_add(1)
-    }
-}
-
-/// Makes the batches of a run of steps.
-pub(super) fn make_batches(
-    stream: &Arc<Stream>,
-    epoch: u64,
-    steps: &Steps,
-    wanted: Range<usize>,
-    piece: Option<usize>,
-    cancelled: &Cancelled,
-) -> Vec<RawBatch> {
-    let positions = wanted.clone().map(|step| steps.batch(step));
-    let mut batches: Vec<_> = positions.zip(stream.pool.take(wanted.len())).collect();
-    stream.fill(&stream.planner.epoch(epoch), &mut batches, piece, cancelled);
-    let finish = |(step, (_, buffers))| {
-        // Samples that `drop_last` left out don't come back in a resumed run.
-        let next_position =
-            if step + 1 == steps.count() { stream.planner.epoch_len } else { steps.boundary(step + 1) };
-        RawBatch { buffers, stream: stream.clone(), epoch, next_position }
-    };
-    wanted.zip(batches).map(finish).collect()
-}
-
 /// An epoch without its element type.
 pub(super) struct RawEpoch {
-    jobs: Prefetch<Vec<RawBatch>>,
+    loader: RawLoader,
+    epoch: u64,
+    steps: Steps,
+    /// The first step that was neither delivered nor skipped.
+    next_step: usize,
+    /// The workers make every `stride`th batch, as they expect the last skip to be repeated.
+    stride: usize,
+    jobs: Prefetch<BatchJob>,
+    /// The rest of the job that is being handed out.
     ready: std::vec::IntoIter<RawBatch>,
-    remaining: usize,
-    counters: Arc<Counters>,
+    /// Both last, so that a caller who goes on can't miss a batch unawares.
+    error: Option<Error>,
+    panicked: bool,
 }
 
 impl RawEpoch {
-    pub fn start(stream: &Arc<Stream>, schedule: &Schedule, epoch: u64, steps: Steps) -> Self {
-        let Schedule { workers, batches_per_job, jobs_ahead, counters } = schedule.clone();
-        let (stream, piece) = (stream.clone(), workers.is_some().then_some(JOB_SAMPLES));
-        let work = move |job: usize, cancelled: &Cancelled| {
-            let first = job * batches_per_job;
-            make_batches(
-                &stream,
-                epoch,
-                &steps,
-                first..steps.count().min(first + batches_per_job),
-                piece,
-                cancelled,
-            )
-        };
-        let jobs =
-            Prefetch::new(workers, jobs_ahead, steps.count().div_ceil(batches_per_job), Arc::new(work));
-        Self { jobs, ready: Vec::new().into_iter(), remaining: steps.count(), counters }
+    pub fn start(loader: RawLoader, epoch: u64, steps: Steps) -> Self {
+        let (jobs, ready) = (Self::prefetch(&loader, epoch, steps, 0, 1), Vec::new().into_iter());
+        Self { loader, epoch, steps, next_step: 0, stride: 1, jobs, ready, error: None, panicked: false }
     }
 
-    fn next(&mut self) -> Option<RawBatch> {
-        if self.ready.len() == 0 {
-            let (batches, waited) = self.jobs.next()?;
-            self.counters.waited_nanos.fetch_add(waited.as_nanos() as u64, Relaxed);
-            self.ready = batches.into_iter();
+    fn prefetch(
+        loader: &RawLoader,
+        epoch: u64,
+        steps: Steps,
+        first: usize,
+        stride: usize,
+    ) -> Prefetch<BatchJob> {
+        let schedule = loader.schedule.clone();
+        let (workers, depth) = (schedule.workers.clone(), schedule.jobs_ahead);
+        let pass = loader.pass(epoch, steps, workers.is_some());
+        let span = stride.saturating_mul(schedule.batches_per_job);
+        let job = move |start: usize| {
+            let wanted = (start..steps.count().min(start.saturating_add(span))).step_by(stride);
+            BatchJob::new(pass.clone(), wanted, |samples| schedule.piece(samples))
+        };
+        Prefetch::new(workers, depth, (first..steps.count()).step_by(span).map(job))
+    }
+
+    fn remaining(&self) -> usize {
+        self.steps.count() - self.next_step
+    }
+
+    fn nth(&mut self, skipped: usize) -> Result<Option<RawBatch>> {
+        assert!(!self.panicked, "an earlier batch of this epoch panicked");
+        self.error.clone().map_or(Ok(()), Err)?;
+        if skipped >= self.remaining() {
+            self.next_step = self.steps.count();
+            return Ok(None);
         }
-        self.counters.batches.fetch_add(1, Relaxed);
-        self.remaining -= 1;
-        self.ready.next()
+        let (step, stride) = (self.next_step + skipped, skipped + 1);
+        if stride != self.stride || (self.ready.len() == 0 && self.jobs.is_inherited()) {
+            self.jobs = Self::prefetch(&self.loader, self.epoch, self.steps, step, stride);
+            (self.stride, self.ready) = (stride, Vec::new().into_iter());
+        }
+        let counters = &self.loader.counters;
+        if self.ready.len() == 0 {
+            self.panicked = true;
+            let (batches, waited) = self.jobs.next().expect("every step has a job");
+            self.panicked = false;
+            counters.waited_nanos.fetch_add(waited.as_nanos() as u64, Relaxed);
+            self.ready = batches.inspect_err(|error| self.error = Some(error.clone()))?.into_iter();
+        }
+        counters.batches.fetch_add(1, Relaxed);
+        self.next_step = step + 1;
+        Ok(self.ready.next())
     }
 }
 
 /// The batches of one epoch, in order.
 ///
 /// Workers start on it at once. It doesn't borrow the loader, several can be alive together, and
-/// dropping one early stops its work.
+/// dropping one early stops its work. `nth`, `skip`, `step_by`, `last` and `count` don't draw the
+/// batches that they pass over, beyond those that the workers were already making.
 ///
 /// # Panics
 ///
-/// If a transform panics in a worker, `next` panics with the same payload, and then on every later
-/// call. An epoch never just ends short.
+/// If a transform panics in a worker, `next` panics with the same payload. It also panics with the
+/// message of any error that [`try_next`](Self::try_next) would return. Either way every later call
+/// panics too: an epoch never just ends short.
 #[must_use = "an epoch yields its batches only when iterated"]
 pub struct Epoch<T: Element>(RawEpoch, PhantomData<T>);
 
@@ -162,17 +128,38 @@ impl<T: Element> Epoch<T> {
     pub(super) fn new(raw: RawEpoch) -> Self {
         Self(raw, PhantomData)
     }
+
+    /// `next`, for a program that wants an error instead of a panic.
+    ///
+    /// # Errors
+    ///
+    /// If a [mapped file has changed](crate::guide::data#mapped-files), or memory has run out.
+    pub fn try_next(&mut self) -> Result<Option<Batch<T>>> {
+        Ok(self.0.nth(0)?.map(Batch::new))
+    }
 }
 
 impl<T: Element> Iterator for Epoch<T> {
     type Item = Batch<T>;
 
     fn next(&mut self) -> Option<Batch<T>> {
-        self.0.next().map(Batch::new)
+        self.nth(0)
+    }
+
+    fn nth(&mut self, skipped: usize) -> Option<Batch<T>> {
+        self.0.nth(skipped).unwrap_or_else(|error| panic!("{error}")).map(Batch::new)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.0.remaining, Some(self.0.remaining))
+        (self.0.remaining(), Some(self.0.remaining()))
+    }
+
+    fn count(self) -> usize {
+        self.len()
+    }
+
+    fn last(mut self) -> Option<Batch<T>> {
+        self.nth(self.len().checked_sub(1)?)
     }
 }
 
@@ -182,6 +169,6 @@ impl<T: Element> FusedIterator for Epoch<T> {}
 
 impl<T: Element> fmt::Debug for Epoch<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Epoch").field("remaining", &self.0.remaining).finish_non_exhaustive()
+        f.debug_struct("Epoch").field("remaining", &self.len()).finish_non_exhaustive()
     }
 }

@@ -6,26 +6,31 @@
 mod batch;
 mod builder;
 mod epoch;
+mod job;
+mod schedule;
 #[cfg(feature = "burn")]
 mod slice;
 mod stream;
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub use batch::Batch;
 pub use builder::LoaderBuilder;
+use epoch::{Counters, RawEpoch};
 pub use epoch::{Epoch, Stats};
-use epoch::{RawEpoch, Schedule, make_batches};
+use job::{BatchJob, Pass};
+use schedule::Schedule;
 use stream::Stream;
 
+use crate::buffer::Pool;
 use crate::checkpoint::Checkpoint;
 use crate::error::{Error, ErrorKind, Result};
 use crate::image::Element;
 use crate::kernel::InstructionSet;
 use crate::order::{Batching, Shard, Steps};
-use crate::prefetch::Cancelled;
+use crate::prefetch::Job;
 use crate::source::Digits;
 
 #[derive(Clone)]
@@ -35,6 +40,20 @@ pub(crate) struct RawLoader {
     /// The steps of a whole epoch.
     steps: Steps,
     schedule: Schedule,
+    pool: Arc<Pool>,
+    counters: Arc<Counters>,
+}
+
+impl RawLoader {
+    fn new(stream: Stream, batching: Batching, steps: Steps, schedule: Schedule) -> Self {
+        let pool = Arc::new(Pool::new(schedule.buffers(), steps.batch(0).len()));
+        Self { stream: Arc::new(stream), batching, steps, schedule, pool, counters: Arc::default() }
+    }
+
+    fn pass(&self, epoch: u64, steps: Steps, runs_ahead: bool) -> Arc<Pass> {
+        let checked = runs_ahead.then(Mutex::default);
+        Arc::new(Pass { stream: self.stream.clone(), pool: self.pool.clone(), epoch, steps, checked })
+    }
 }
 
 /// Streams batches of `T`, which is `u8` or `f32`.
@@ -68,7 +87,7 @@ impl<T: Element> Loader<T> {
     /// If this loader would draw other pictures, or what remains can't be dealt evenly to the ranks.
     pub fn resume(&self, checkpoint: &Checkpoint) -> Result<Epoch<T>> {
         let RawLoader { stream, batching, .. } = &self.0;
-        if let Some(differences) = checkpoint.fingerprint.differences(stream.fingerprint()) {
+        if let Some(differences) = checkpoint.fingerprint.differences(&stream.fingerprint()?) {
             return Err(Error::new(
                 ErrorKind::Checkpoint,
                 format!(
@@ -81,12 +100,20 @@ impl<T: Element> Loader<T> {
     }
 
     /// One batch of an epoch, made on this thread without those before it. `None` past the last.
+    ///
+    /// # Panics
+    ///
+    /// As an [`Epoch`] does.
     pub fn batch(&self, epoch: u64, step: usize) -> Option<Batch<T>> {
         (step < self.batches_per_epoch()).then(|| self.make(epoch, &self.0.steps, step))
     }
 
     /// One sample as a batch of one, made on this thread. The position counts over all ranks.
     /// `None` past the end of the epoch.
+    ///
+    /// # Panics
+    ///
+    /// As an [`Epoch`] does.
     pub fn sample(&self, epoch: u64, position: usize) -> Option<Batch<T>> {
         let singly = Batching { batch_size: 1, drop_last: false, shard: Shard::default() };
         let steps =
@@ -106,12 +133,12 @@ impl<T: Element> Loader<T> {
 
     /// The batches delivered and the time spent waiting for them, so far.
     pub fn stats(&self) -> Stats {
-        self.0.schedule.counters.read()
+        self.0.counters.read()
     }
 
     /// The number of worker threads.
     pub fn workers(&self) -> usize {
-        self.0.schedule.workers.as_ref().map_or(0, |workers| workers.count())
+        self.0.schedule.workers()
     }
 
     /// The instruction set that the kernel runs on.
@@ -120,13 +147,12 @@ impl<T: Element> Loader<T> {
     }
 
     fn start(&self, epoch: u64, steps: Steps) -> Epoch<T> {
-        Epoch::new(RawEpoch::start(&self.0.stream, &self.0.schedule, epoch, steps))
+        Epoch::new(RawEpoch::start(self.0.clone(), epoch, steps))
     }
 
     fn make(&self, epoch: u64, steps: &Steps, step: usize) -> Batch<T> {
-        Batch::new(
-            make_batches(&self.0.stream, epoch, steps, step..step + 1, None, &Cancelled::default()).remove(0),
-        )
+        let job = BatchJob::new(self.0.pass(epoch, *steps, false), (step..step + 1).step_by(1), |all| all);
+        Batch::new(job.run().unwrap_or_else(|error| panic!("{error}")).remove(0))
     }
 }
 

@@ -1,36 +1,50 @@
 //! A loader over a fixed part of another's digits, which is what burn's `slice` needs.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::stream::Stream;
 use super::{Loader, RawLoader};
 use crate::image::Element;
 use crate::order::{Batching, Order, Shard, Steps};
-use crate::plan::Planner;
 use crate::random::Purpose;
 
 impl<T: Element> Loader<T> {
-    /// Gives as many samples as `items` has of this rank's, from a like share of the digits.
+    /// burn counts *items*, which are the samples that this rank gets in an epoch. A range of them
+    /// becomes a loader with that many samples, drawn from the same fraction of the digits.
     /// `None` if that makes no batch.
     pub(crate) fn slice(&self, items: Range<usize>) -> Option<Self> {
-        let RawLoader { stream, batching, steps, schedule } = &self.0;
-        let Stream { planner, renderer, masks, .. } = &**stream;
+        let RawLoader { stream, batching, steps, schedule, counters, .. } = &self.0;
         let items = items.start..items.end.min(steps.samples());
-        let whole = Batching { shard: Shard::default(), ..*batching };
-        let own_steps = Steps::new(0..items.len(), whole).ok().filter(|steps| steps.count() > 0)?;
+        let unsharded = Batching { shard: Shard::default(), ..*batching };
+        let steps_for = |len| Steps::new(0..len, unsharded).ok().filter(|steps| steps.count() > 0);
+        let mut own_steps = steps_for(items.len())?;
+        // Devices that took unequal numbers of steps would wait for each other for ever.
+        if let Some(others) = share_of_other_devices(&items, steps.samples()) {
+            own_steps = own_steps.squeezed(steps_for(others)?.count(), batching.drop_last);
+        }
 
-        // The ranks' items stand one after another, so that their slices share no digit either.
-        let below = steps.samples_below(batching.shard.rank());
-        let total = steps.samples_below(batching.shard.world_size());
+        let mut stream = Stream::clone(stream);
+        let planner = &mut stream.planner;
+        // Number the items of all ranks in a row, so that the slices of two ranks share no digit either.
+        let (first, total) =
+            (steps.samples_below(batching.shard.rank()), steps.samples_below(batching.shard.world_size()));
+        // An unshuffled epoch that is shorter than the source only ever shows its first digits.
         let digits = if planner.shuffle { planner.digits.len() } else { planner.digits.len().min(total) };
-        let place = |item: usize| ((below + item) as u128 * digits as u128 / total as u128) as usize;
-        let places = place(items.start)..place(items.end).max(place(items.start) + 1);
+        let scaled = |item: usize| ((first + item) as u128 * digits as u128 / total as u128) as usize;
+        let range = scaled(items.start)..scaled(items.end).max(scaled(items.start) + 1);
         let order = Order::new(digits, planner.shuffle.then(|| planner.key(0).word(Purpose::Slices)));
+        planner.digits = planner.digits.select(range.map(|at| order.at(at).0));
+        planner.epoch_len = items.len();
 
-        let digits = planner.digits.select(places.map(|place| order.at(place).0));
-        let planner = Planner { digits, epoch_len: items.len(), ..planner.clone() };
-        let stream = Arc::new(Stream::new(planner, renderer.clone(), *masks, schedule.buffers()));
-        Some(Self::new(RawLoader { stream, batching: whole, steps: own_steps, schedule: schedule.clone() }))
+        let slice = RawLoader::new(stream, unsharded, own_steps, schedule.clone());
+        Some(Self::new(RawLoader { counters: counters.clone(), ..slice }))
     }
+}
+
+/// burn's `split_dataloader` gives each device `all / devices` items, and the last one the remainder
+/// too. If `items` are that last part, this is the others' share.
+fn share_of_other_devices(items: &Range<usize>, all: usize) -> Option<usize> {
+    let shares = (2..=all.isqrt()).map(|devices| (devices, all / devices));
+    let mut fitting = shares.filter(|(devices, share)| *items == ((devices - 1) * share..all));
+    fitting.next().map(|(_, share)| share)
 }

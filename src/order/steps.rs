@@ -58,6 +58,13 @@ impl Steps {
         Ok(Self { start, end: start + len, last: start + len - last_len, stride, count, shard })
     }
 
+    /// The same in `count` steps. What is left over joins the last of them, or with `drop_last` is left out.
+    #[cfg(feature = "burn")]
+    pub fn squeezed(self, count: usize, drop_last: bool) -> Self {
+        let last = self.start + (count - 1) * self.stride;
+        Self { end: if drop_last { last + self.stride } else { self.end }, last, count, ..self }
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }

@@ -94,7 +94,7 @@ fn open(dataset: &Dataset, split: Split) -> Result<Contents> {
 
 fn file(path: &Path) -> Result<Contents> {
     let content = gunzip(Content::map(path)?)?;
-    let mapped = content.mapped;
+    let mapped = content.file.is_some();
     if !Array::is_in(&content.bytes) {
         return Ok(contents(Kind::Backgrounds, "CIFAR batch", &load::background_files(&[path.to_owned()])?));
     }

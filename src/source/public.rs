@@ -9,14 +9,10 @@ use crate::error::{Result, ensure};
 use crate::image::{Layout, SIDE, SMALL_SIDE};
 
 /// Labelled grey images of 28×28 or 32×32, such as MNIST. Clones share the pixels.
-///
-/// Unpacked files are mapped, and must not be truncated or written to while they are in use.
 #[derive(Clone)]
 pub struct Digits(pub(crate) Set);
 
 /// Colour pictures of 32×32, such as CIFAR-10. Clones share the pixels.
-///
-/// Unpacked files are mapped, and must not be truncated or written to while they are in use.
 #[derive(Clone)]
 pub struct Backgrounds(pub(crate) Set);
 
@@ -157,6 +153,6 @@ fn in_memory(pixels: Vec<u8>, form: Form, labels: Option<Vec<u32>>) -> Result<Se
         Data,
         "{total} bytes aren't a whole number of images; give {stride} for each"
     );
-    let images = Images { bytes: pixels.into(), form, stride, len: total / stride, mapped: false };
+    let images = Images { bytes: pixels.into(), form, stride, len: total / stride, file: None };
     Set::new(vec![images], labels, Vec::new())
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::format::MappedFile;
 use crate::error::{Result, ensure};
 use crate::image::{PLANE, Picture, SMALL_SIDE, VALUES};
 use crate::kernel::Kernel;
@@ -45,7 +46,8 @@ pub(crate) struct Images {
     pub form: Form,
     pub stride: usize,
     pub len: usize,
-    pub mapped: bool,
+    /// The file that they are mapped from, if they are.
+    pub file: Option<Arc<MappedFile>>,
 }
 
 /// One image as it is stored.
@@ -89,7 +91,7 @@ struct Whole {
     labels: Option<Vec<u32>>,
     class_count: usize,
     class_names: Vec<String>,
-    tag: OnceLock<u64>,
+    tag: u64,
     hash: OnceLock<u64>,
 }
 
@@ -98,6 +100,7 @@ struct Whole {
 pub(crate) struct Set {
     whole: Arc<Whole>,
     subset: Option<Arc<Vec<u32>>>,
+    hash: Arc<OnceLock<u64>>,
 }
 
 impl Set {
@@ -117,9 +120,16 @@ impl Set {
             "there are {len} images but {labelled} labels; use images and labels of the same dataset and split"
         );
         let class_count = labels.as_deref().map_or(0, class_count);
-        let (tag, hash) = Default::default();
-        let whole = Whole { parts, len, labels, class_count, class_names, tag, hash };
-        Ok(Self { whole: Arc::new(whole), subset: None })
+        let whole = Whole { parts, len, labels, class_count, class_names, tag: 0, hash: OnceLock::new() };
+        let whole = Whole { tag: whole.hash_images(TAGGED_IMAGES).digest(), ..whole };
+        let set = Self { whole: Arc::new(whole), subset: None, hash: Arc::default() };
+        set.check_files()?;
+        Ok(set)
+    }
+
+    /// Fails if a mapped file no longer holds what it did when it was opened.
+    pub fn check_files(&self) -> Result<()> {
+        self.whole.parts.iter().flat_map(|part| &part.1.file).try_for_each(MappedFile::check)
     }
 
     pub fn len(&self) -> usize {
@@ -140,12 +150,7 @@ impl Set {
 
     #[inline]
     pub fn image(&self, index: usize) -> Stored<'_> {
-        let parts = &self.whole.parts;
-        let (first, part) = &parts[parts.partition_point(|part| part.0 <= index) - 1];
-        Stored {
-            bytes: &part.bytes[(index - first) * part.stride..][..part.form.stored_bytes()],
-            form: part.form,
-        }
+        self.whole.image(index)
     }
 
     pub fn class_count(&self) -> usize {
@@ -157,13 +162,13 @@ impl Set {
     }
 
     pub fn is_mapped(&self) -> bool {
-        self.whole.parts.iter().all(|part| part.1.mapped)
+        self.whole.parts.iter().all(|part| part.1.file.is_some())
     }
 
     /// The images at `places`, which may be none.
     pub fn select(&self, places: impl Iterator<Item = usize>) -> Self {
         let subset = places.map(|place| self.index(place) as u32).collect();
-        Self { whole: self.whole.clone(), subset: Some(Arc::new(subset)) }
+        Self { whole: self.whole.clone(), subset: Some(Arc::new(subset)), hash: Arc::default() }
     }
 
     pub fn subset(&self, places: &mut dyn Iterator<Item = usize>) -> Result<Self> {
@@ -201,28 +206,52 @@ impl Set {
 
     /// A cheap mark of the whole source, which keeps its draws apart from those of other sources.
     pub fn tag(&self) -> u64 {
-        *self.whole.tag.get_or_init(|| self.hash_images(TAGGED_IMAGES).digest())
+        self.whole.tag
     }
 
     /// A hash of all pixels and labels, and of which images this subset has.
-    pub fn hash(&self) -> u64 {
-        let whole = self.whole.hash.get_or_init(|| {
-            let mut hasher = self.hash_images(usize::MAX);
+    pub fn hash(&self) -> Result<u64> {
+        self.check_files()?;
+        let whole = self.kept(&self.whole.hash, || {
+            let mut hasher = self.whole.hash_images(usize::MAX);
             self.whole.labels.iter().flatten().for_each(|label| hasher.update(&label.to_le_bytes()));
             hasher.digest()
-        });
-        let mut hasher = Xxh3Default::new();
-        hasher.update(&whole.to_le_bytes());
-        self.indices().for_each(|index| hasher.update(&(index as u32).to_le_bytes()));
-        hasher.digest()
+        })?;
+        self.kept(&self.hash, || {
+            let mut hasher = Xxh3Default::new();
+            hasher.update(&whole.to_le_bytes());
+            self.indices().for_each(|index| hasher.update(&(index as u32).to_le_bytes()));
+            hasher.digest()
+        })
     }
 
-    /// The whole source's length, then its first `count` images.
+    /// Computes a hash once, and keeps it only if no file changed meanwhile.
+    fn kept(&self, cell: &OnceLock<u64>, compute: impl FnOnce() -> u64) -> Result<u64> {
+        let hash = match cell.get() {
+            Some(&hash) => return Ok(hash),
+            None => compute(),
+        };
+        self.check_files()?;
+        Ok(*cell.get_or_init(|| hash))
+    }
+}
+
+impl Whole {
+    #[inline]
+    fn image(&self, index: usize) -> Stored<'_> {
+        let (first, part) = &self.parts[self.parts.partition_point(|part| part.0 <= index) - 1];
+        Stored {
+            bytes: &part.bytes[(index - first) * part.stride..][..part.form.stored_bytes()],
+            form: part.form,
+        }
+    }
+
+    /// The length, then the first `count` images.
     fn hash_images(&self, count: usize) -> Xxh3Default {
         let (kernel, mut scratch) = (Kernel::best(), [0; VALUES]);
         let mut hasher = Xxh3Default::new();
-        hasher.update(&(self.whole.len as u64).to_le_bytes());
-        for index in 0..count.min(self.whole.len) {
+        hasher.update(&(self.len as u64).to_le_bytes());
+        for index in 0..count.min(self.len) {
             hasher.update(self.image(index).planes(kernel, &mut scratch));
         }
         hasher

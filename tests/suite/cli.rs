@@ -218,7 +218,13 @@ mod linux {
 
     #[test]
     fn a_batch_too_large_to_allocate_is_refused() {
-        let bench = "bench --demo --count 1000000 --batch-size 1000000";
-        fails(&mut limited(&folder(&[]), "ulimit -v 2000000", bench), 2, "use a smaller batch size");
+        for batch_size in [65_536, 1_000_000] {
+            let bench = format!("bench --demo --count 1000000 --batch-size {batch_size}");
+            fails(
+                &mut limited(&folder(&[]), "ulimit -v 1500000", &bench),
+                2,
+                "smaller batch_size or prefetch",
+            );
+        }
     }
 }

@@ -9,6 +9,8 @@ use std::thread;
 use std::time::Duration;
 
 use mnist_overlay::{Batch, Epoch, Loader, LoaderBuilder};
+use proptest::prelude::*;
+use rayon::prelude::*;
 
 use crate::common::*;
 
@@ -88,7 +90,7 @@ fn a_workers_panic_reaches_the_consumer_and_the_epoch_never_ends_short() {
             });
         let loader = settings.build::<u8>().unwrap();
         let mut batches = loader.epoch(0);
-        let payload = catch_unwind(AssertUnwindSafe(|| batches.by_ref().count())).unwrap_err();
+        let payload = catch_unwind(AssertUnwindSafe(|| batches.by_ref().for_each(drop))).unwrap_err();
         assert_eq!(payload.downcast_ref::<&str>(), Some(&"from the transform"));
         assert!(catch_unwind(AssertUnwindSafe(|| batches.next())).is_err());
         assert!(unbatch(loader.epoch(0)) == epoch(clean(1200), 0), "the loader itself goes on");
@@ -103,9 +105,9 @@ fn the_same_threads_serve_fifty_epochs() {
         seen.lock().unwrap().insert(thread::current().id());
     });
     let loader = settings.build::<u8>().unwrap();
-    assert_eq!((0..50).flat_map(|number| loader.epoch(number)).count(), 150);
+    (0..50).flat_map(|number| loader.epoch(number)).for_each(drop);
     let threads = threads.lock().unwrap();
-    assert!(threads.len() <= 3 && !threads.contains(&thread::current().id()));
+    assert!((1..=3).contains(&threads.len()) && !threads.contains(&thread::current().id()));
 }
 
 #[test]
@@ -160,4 +162,70 @@ fn the_counters_tell_batches_and_waiting() {
     wait_for(&made, 11);
     batches.next();
     assert_eq!((loader.stats().batches, loader.stats().waited), (1, Duration::ZERO));
+}
+
+#[test]
+fn a_transform_that_uses_rayon_is_never_entered_from_within_itself() {
+    thread_local!(static BUSY: RefCell<()> = const { RefCell::new(()) });
+    let lock = Mutex::new(());
+    let settings = clean(3000).workers(2).digit_transform("rayon", move |digit, _| {
+        BUSY.with_borrow_mut(|()| {
+            let _alone = lock.lock().unwrap();
+            digit.par_chunks_mut(256).for_each(<[u8]>::reverse);
+        });
+    });
+    let serial =
+        clean(3000).digit_transform("rayon", |digit, _| digit.chunks_mut(256).for_each(<[u8]>::reverse));
+    for batch_size in [16, 1500] {
+        assert!(epoch(settings.clone().batch_size(batch_size), 0) == epoch(serial.clone(), 0));
+    }
+}
+
+#[test]
+fn small_batches_do_not_take_whole_buffers() {
+    let loader = clean(1001).batch_size(100).build::<u8>().unwrap();
+    let address = |batch: &Batch<u8>| batch.images().as_ptr().addr();
+    let pooled = address(&loader.batch(0, 0).unwrap());
+    let kept = [loader.sample(0, 5).unwrap(), loader.batch(0, 10).unwrap()];
+    assert!(kept.iter().all(|small| address(small) != pooled));
+    drop(kept);
+    assert_eq!(address(&loader.batch(0, 1).unwrap()), pooled);
+}
+
+#[test]
+fn skipped_batches_are_not_drawn() {
+    type Use = fn(Epoch<u8>) -> usize;
+    let uses: [(Use, usize); 5] = [
+        (|mut batches| batches.nth(900).iter().count(), 1),
+        (|batches| Vec::from_iter(batches.skip(997)).len(), 3),
+        (|batches| Vec::from_iter(batches.step_by(100)).len(), 10),
+        (|batches| batches.last().iter().count(), 1),
+        (|batches| 1000 - batches.count(), 0),
+    ];
+    // Workers may have made four batches ahead at the start, and again where the stride changes.
+    for (workers, spare) in [(0, 0), (2, 9)] {
+        for (consume, wanted) in uses {
+            let (settings, made) = counted(clean(10).epoch_len(10_000).batch_size(10).prefetch(4));
+            assert_eq!(consume(settings.workers(workers).build().unwrap().epoch(0)), wanted);
+            assert!((wanted..=wanted + spare).contains(&made.load(SeqCst).div_ceil(10)));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn any_skips_give_the_batches_that_were_due(
+        skips in prop::collection::vec(prop_oneof![0..3usize, 0..3usize, 0..20usize, Just(usize::MAX)], 1..20),
+        workers in 0..3usize,
+    ) {
+        let loader = varied(200).batch_size(3).workers(workers).build::<u8>().unwrap();
+        let (mut batches, mut steps) = (loader.epoch(0), 0..loader.batches_per_epoch());
+        for skipped in skips {
+            let expected = steps.nth(skipped).and_then(|step| loader.batch(0, step));
+            prop_assert!(unbatch(batches.nth(skipped)) == unbatch(expected));
+            prop_assert_eq!(batches.len(), steps.len());
+        }
+    }
 }

@@ -1,6 +1,8 @@
 //! The tests, through the public API and the real command. One binary, so that it links once.
 
 mod bad_files;
+#[cfg(unix)]
+mod changed_files;
 mod checkpoints;
 #[cfg(feature = "cli")]
 mod cli;

@@ -32,7 +32,7 @@ fn bad_settings_say_what_to_write() {
         (clean(10).normalize([f32::NAN; 3], [0.5; 3]), "such as"),
         (clean(10).epoch_len(0), "from 1 to"),
         (clean(10).workers(usize::MAX), "at most 1024"),
-        (clean(10).workers(1).prefetch(0), "workers(0)"),
+        (clean(10).workers(1).prefetch(0), "0 workers"),
         (clean(10).shard(Shard::new(0, 0)), "ranks run from 0"),
         (clean(10).shard(Shard::new(2, 2)), "ranks run from 0"),
         (clean(10).shard(Shard::new(0, usize::MAX)), "fewer ranks"),

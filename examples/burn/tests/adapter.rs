@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use burn::data::dataloader::DataLoader;
+use burn::data::dataloader::split::split_dataloader;
 use burn::prelude::*;
 use mnist_overlay::{BurnBatch, BurnLoader, Digits, Loader, LoaderBuilder, Method, Noise, Shard, Split};
 
@@ -133,4 +134,19 @@ fn a_panic_in_a_worker_does_not_end_the_epoch_quietly() {
 #[test]
 fn a_slice_keeps_its_digits_in_every_release() {
     assert_eq!(digits(&*training(settings()).slice(10, 16)), [245, 435, 77, 913, 772, 814]);
+}
+
+#[test]
+fn burns_own_split_gives_every_device_the_same_number_of_steps() {
+    for (devices, batch_size) in (2..12).flat_map(|devices| [1, 7, 16, 83, 84, 167].map(|size| (devices, size))) {
+        for drop_last in [false, true] {
+            let whole = std::sync::Arc::new(training(settings().batch_size(batch_size).drop_last(drop_last)));
+            let parts = split_dataloader(whole, &vec![Device::flex(); devices]);
+            let steps: BTreeSet<_> = parts.iter().map(|part| part.iter().size_hint().0).collect();
+            assert_eq!(steps.len(), 1, "{devices} devices, batch {batch_size}");
+            let seen: Vec<_> = parts.iter().flat_map(|part| digits(&**part)).collect();
+            assert_eq!(seen.len(), parts.iter().map(|part| part.num_items()).sum::<usize>());
+            assert!(drop_last || set(seen).len() == 1000);
+        }
+    }
 }

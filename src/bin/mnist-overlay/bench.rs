@@ -31,21 +31,23 @@ impl Bench {
     }
 
     fn measure<T: Element>(&self, loader: &Loader<T>) -> Result {
-        let epochs = (0..).map(|step| self.settings.epoch.wrapping_add(step));
-        let mut batches = epochs.flat_map(|epoch| loader.epoch(epoch));
-        let mut stream_for = |duration| {
+        let mut epoch = self.settings.epoch;
+        let mut batches = loader.epoch(epoch);
+        let mut stream_for = |duration| -> Result<_> {
             let (start, mut samples) = (Instant::now(), 0);
-            for batch in batches.by_ref() {
-                samples += batch.len();
-                if start.elapsed() >= duration {
-                    break;
+            while samples == 0 || start.elapsed() < duration {
+                if let Some(batch) = batches.try_next()? {
+                    samples += batch.len();
+                } else {
+                    epoch = epoch.wrapping_add(1);
+                    batches = loader.epoch(epoch);
                 }
             }
-            (samples, start.elapsed().as_secs_f64())
+            Ok((samples, start.elapsed().as_secs_f64()))
         };
         // The first batches pay for faulting in the buffers and the files.
-        stream_for(self.seconds / 10);
-        let (samples, seconds) = stream_for(self.seconds);
+        stream_for(self.seconds / 10)?;
+        let (samples, seconds) = stream_for(self.seconds)?;
 
         let rate = (samples as f64 / seconds).round() as u64;
         let (set, workers, batch_size) =

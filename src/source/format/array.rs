@@ -103,9 +103,9 @@ impl Array {
             if signed { "" } else { "u" },
             8 * size
         );
-        let Content { bytes, mapped } = self.elements.clone();
+        let Content { bytes, file } = self.elements.clone();
         ensure!(!bytes.is_empty(), Data, "the array has no images; a source needs at least one");
-        Ok(Images { len: bytes.len() / stride, bytes, form, stride, mapped })
+        Ok(Images { len: bytes.len() / stride, bytes, form, stride, file })
     }
 
     fn wrong_shape(&self, wanted: &str, shapes: &str) -> Error {

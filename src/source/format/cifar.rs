@@ -108,11 +108,11 @@ impl CifarBatch {
         let cifar = if dict.has("fine_labels") { Cifar::Hundred } else { Cifar::Ten };
         let labels = dict.labels(cifar.label_keys().last().expect("there is a label"), cifar.classes())?;
         let bytes = dict.rows("data", labels.len(), VALUES)?.into();
-        let images = Images { bytes, form: Form::Planes, stride: VALUES, len: labels.len(), mapped: false };
+        let images = Images { bytes, form: Form::Planes, stride: VALUES, len: labels.len(), file: None };
         Ok(Self { cifar, images, labels, pickled: true })
     }
 
-    fn from_binary(Content { bytes, mapped }: &Content, cifar: Cifar) -> Result<Self> {
+    fn from_binary(Content { bytes, file }: &Content, cifar: Cifar) -> Result<Self> {
         let (ranges, stride, total) = (cifar.label_ranges(), cifar.record_len(), bytes.len());
         if total == 0 || total % stride != 0 {
             return Err(explain(
@@ -135,7 +135,7 @@ impl CifarBatch {
         };
         let labels: Vec<u32> = bytes.chunks_exact(stride).enumerate().map(label).collect::<Result<_>>()?;
         let bytes = bytes.slice(ranges.len()..);
-        let images = Images { bytes, form: Form::Planes, stride, len: labels.len(), mapped: *mapped };
+        let images = Images { bytes, form: Form::Planes, stride, len: labels.len(), file: file.clone() };
         Ok(Self { cifar, images, labels, pickled: false })
     }
 }

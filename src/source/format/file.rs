@@ -1,11 +1,13 @@
 //! Maps a file.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use memmap2::Mmap;
 
+use super::watch::MappedFile;
 use crate::error::{Error, Result, ensure};
 
 /// The most bytes that one packed file may decode to. Mapped files have no limit.
@@ -19,8 +21,8 @@ const MAX_IN_HUGE_PAGES: usize = 256 << 20;
 #[derive(Clone)]
 pub struct Content {
     pub bytes: Bytes,
-    /// Whether they lie in the page cache rather than in this process's own memory.
-    pub mapped: bool,
+    /// The file that they are mapped from. `None` if they lie in this process's own memory.
+    pub file: Option<Arc<MappedFile>>,
 }
 
 impl Content {
@@ -28,29 +30,29 @@ impl Content {
         // Opening a pipe would wait for a writer.
         let is_file = fs::metadata(path)?.is_file();
         ensure!(is_file, Data, "this isn't a regular file; name a file, or search a folder with open");
-        let file = File::open(path)?;
+        let file = MappedFile::open(path)?;
         #[expect(unsafe_code)]
         // SAFETY: The map is read-only, and no value in it is trusted as an offset or a length after
-        // opening. That nobody changes the file meanwhile can't be enforced: it is the documented
-        // condition of every source, and this crate never rewrites a data file in place.
-        let map = unsafe { Mmap::map(&file) }?;
+        // opening. That nobody changes the file meanwhile can't be enforced, so `MappedFile` notices
+        // it, and whatever was made from the map since the last check is thrown away.
+        let map = unsafe { Mmap::map(&file.handle) }?;
         // Huge pages make random images quicker to reach. It is a hint, which some kernels refuse.
         #[cfg(target_os = "linux")]
         if map.len() <= MAX_IN_HUGE_PAGES {
             let _ = map.advise(memmap2::Advice::HugePage);
         }
-        Ok(Self { bytes: Bytes::from_owner(map), mapped: true })
+        Ok(Self { bytes: Bytes::from_owner(map), file: Some(Arc::new(file)) })
     }
 
     pub fn decoded(bytes: Vec<u8>) -> Self {
-        Self { bytes: bytes.into(), mapped: false }
+        Self { bytes: bytes.into(), file: None }
     }
 
     /// A member that an archive stores unpacked.
     pub fn part(&self, start: u64, len: u64) -> Result<Self> {
         let end = start.checked_add(len).filter(|&end| end <= self.bytes.len() as u64);
         let end = end.ok_or_else(|| Error::data("the archive is cut short; download it again"))?;
-        Ok(Self { bytes: self.bytes.slice(start as usize..end as usize), mapped: self.mapped })
+        Ok(Self { bytes: self.bytes.slice(start as usize..end as usize), file: self.file.clone() })
     }
 }
 

@@ -10,6 +10,7 @@ mod header;
 mod pickle;
 mod pickle_shape;
 mod sniff;
+mod watch;
 
 pub use archive::{npz_members, tar_members};
 pub use array::Array;
@@ -17,3 +18,4 @@ pub(crate) use cifar::{Cifar, CifarBatch};
 pub use class_names::{cifar_names, emnist_names};
 pub use file::Content;
 pub use gzip::{array_start, gunzip};
+pub use watch::MappedFile;
