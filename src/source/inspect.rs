@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
-use super::find::{Container, Dataset, KnownFile, SPLITS, Search, file_name};
-use super::format::{Array, Content, gunzip};
+use super::find::{Container, Dataset, Files, KnownFile, SPLITS, Search, file_name, relative};
+use super::format::{Array, Cifar, Content, Header, gunzip};
+use super::ink::digit_set;
 use super::set::{Set, class_count};
-use super::{Kind, Split, load};
-use crate::error::{At, Result};
+use super::{Kind, Split, choose, load};
+use crate::error::{At, Result, ensure};
 
-/// One split of a dataset, or one file, that [`inspect`] came across.
+/// One split of a dataset, one file or one exported set, that [`inspect`] came across.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Inspection {
-    /// The name that `open_named` takes, or the file's name.
+    /// The name that `open_named` takes, or the name of the file or set.
     pub name: String,
-    /// `None` for a file that names no split.
+    /// `None` for a file or set that names no split.
     pub split: Option<Split>,
     /// What it holds, or exactly why it doesn't open.
     pub contents: Result<Contents>,
@@ -24,7 +25,8 @@ pub struct Inspection {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Contents {
-    /// `"digits"`, `"backgrounds"`, or `"labels"` for a label file on its own.
+    /// `"digits"`, `"backgrounds"`, `"labels"` for a label file on its own, or `"pictures"` for an
+    /// exported set.
     pub kind: &'static str,
     /// The file format, in words.
     pub form: &'static str,
@@ -34,10 +36,12 @@ pub struct Contents {
     pub class_count: usize,
     /// Whether the pixels are mapped, rather than decoded into memory.
     pub mapped: bool,
+    /// Something to know that is no error, such as an unusual length.
+    pub remark: Option<String>,
 }
 
 /// Opens every split of every dataset at or below `path`, or the one file that it names, and
-/// reports on each.
+/// reports on each. Exported sets are listed too, and so is each form of a split whose forms differ.
 ///
 /// # Errors
 ///
@@ -54,18 +58,17 @@ pub fn inspect(path: impl AsRef<Path>) -> Result<Vec<Inspection>> {
         }]);
     }
     let search = Search::run(path)?;
-    if search.datasets.is_empty() {
+    if search.datasets.is_empty() && search.exported_sets.is_empty() {
         return Err(search.nothing_found(&[Kind::Digits, Kind::Backgrounds]));
     }
     let mut found = Vec::new();
     for dataset in &search.datasets {
         for split in SPLITS.into_iter().filter(|&split| dataset.has(split)) {
-            found.push(Inspection {
-                name: dataset.name.clone(),
-                split: Some(split),
-                contents: open(dataset, split),
-            });
+            found.extend(forms(dataset, split));
         }
+    }
+    for set in &search.exported_sets {
+        found.push(Inspection { name: relative(set, path), split: None, contents: exported_set(set) });
     }
     Ok(found)
 }
@@ -77,11 +80,23 @@ fn contents(kind: Kind, form: &'static str, set: &Set) -> Contents {
         len: set.len(),
         class_count: set.class_count(),
         mapped: set.is_mapped(),
+        remark: None,
     }
 }
 
-fn open(dataset: &Dataset, split: Split) -> Result<Contents> {
-    let files = load::files_of(dataset, split)?;
+fn forms(dataset: &Dataset, split: Split) -> Vec<Inspection> {
+    let entry = |name: &str, contents| Inspection { name: name.into(), split: Some(split), contents };
+    let contents = |files, set| Ok(found_form(dataset.kind(), files, set, split));
+    match &choose::choices(dataset, split) {
+        Err(error) => vec![entry(&dataset.name, Err(error.clone()))],
+        Ok(choices) => match &choices[..] {
+            [(files, set)] => vec![entry(&dataset.name, contents(files, set))],
+            _ => choices.iter().map(|(files, set)| entry(&files.name, contents(files, set))).collect(),
+        },
+    }
+}
+
+fn found_form(kind: Kind, files: &Files, set: &Set, split: Split) -> Contents {
     let form = match files.container {
         Container::Idx => "IDX",
         Container::Npz => "NumPy archive",
@@ -89,14 +104,65 @@ fn open(dataset: &Dataset, split: Split) -> Result<Contents> {
         Container::Pickle => "CIFAR pickle",
         Container::Tar => "tar archive",
     };
-    Ok(contents(dataset.kind(), form, &load::found_files(&files, split)?))
+    let published = files.cifar.map(|cifar| cifar.batch_len(split) * cifar.batch_names(split).len());
+    Contents { remark: published.and_then(|len| unless_published(set, &[len])), ..contents(kind, form, set) }
+}
+
+/// A binary batch that is cut between two records looks whole, so its length is the only sign.
+fn unless_published(set: &Set, published: &[usize]) -> Option<String> {
+    let (len, lengths) = (set.len(), published.iter().map(usize::to_string).collect::<Vec<_>>().join(" or "));
+    let remark =
+        format!("{len} records, where CIFAR was published with {lengths}; it may be cut short or edited");
+    (!published.contains(&len)).then_some(remark)
+}
+
+fn named_batch(path: &Path) -> Result<Contents> {
+    let set = load::background_files(&[path.to_owned()])?;
+    let published = match KnownFile::recognize(path, true) {
+        Some(KnownFile { cifar: Some(cifar), split: Some(split), .. }) => vec![cifar.batch_len(split)],
+        _ => SPLITS.map(|split| Cifar::Hundred.batch_len(split)).into(),
+    };
+    Ok(Contents {
+        remark: unless_published(&set, &published),
+        ..contents(Kind::Backgrounds, "CIFAR batch", &set)
+    })
+}
+
+/// Its pictures may be floats, which no source takes, so only their header is read.
+fn exported_set(folder: &Path) -> Result<Contents> {
+    let [data, labels] = ["data.npy", "labels.npy"].map(|name| folder.join(name));
+    let labels = Content::map(&labels).and_then(Array::parse).and_then(|array| array.labels()).at(&labels)?;
+    let has_floats = || -> Result<bool> {
+        let bytes = Content::map(&data)?.bytes;
+        let header = Header::parse_with_floats(&bytes)?;
+        let is_whole = header.file_len() == bytes.len() as u64;
+        ensure!(
+            is_whole && header.shape.first() == Some(&(labels.len() as u64)),
+            Data,
+            "this doesn't hold a picture for each of the set's {} labels; delete the set and export again",
+            labels.len()
+        );
+        Ok(header.item.is_float)
+    };
+    let remark = match has_floats().at(&data)? {
+        true => "an exported set of floats is for NumPy; export bytes to open one as a source",
+        false => "to open an exported set, name its data.npy and labels.npy",
+    };
+    Ok(Contents {
+        kind: "pictures",
+        form: "exported set",
+        len: labels.len(),
+        class_count: class_count(&labels),
+        mapped: true,
+        remark: Some(remark.into()),
+    })
 }
 
 fn file(path: &Path) -> Result<Contents> {
     let content = gunzip(Content::map(path)?)?;
     let mapped = content.file.is_some();
     if !Array::is_in(&content.bytes) {
-        return Ok(contents(Kind::Backgrounds, "CIFAR batch", &load::background_files(&[path.to_owned()])?));
+        return named_batch(path);
     }
     let array = Array::parse(content)?;
     let form = array.header.format;
@@ -108,11 +174,11 @@ fn file(path: &Path) -> Result<Contents> {
             len: labels.len(),
             class_count: class_count(&labels),
             mapped,
+            remark: None,
         });
     }
-    let (kind, images) = match (array.digits(false), array.backgrounds()) {
-        (Err(_), Ok(images)) => (Kind::Backgrounds, images),
-        (digits, _) => (Kind::Digits, digits?),
-    };
-    Ok(contents(kind, form, &Set::new(vec![images], None, Vec::new())?))
+    Ok(match (load::upright_digits(&array, path), array.backgrounds()) {
+        (Err(_), Ok(images)) => contents(Kind::Backgrounds, form, &Set::new(vec![images], None, Vec::new())?),
+        (digits, _) => contents(Kind::Digits, form, &digit_set(vec![digits?.0], None, Vec::new())?),
+    })
 }

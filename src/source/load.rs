@@ -2,34 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::find::{Container, Dataset, Files, Search, file_name};
+use super::Split;
+use super::find::{Container, Files, emnist_set, file_name};
 use super::format::{self, Array, Cifar, CifarBatch, Content, gunzip};
-use super::set::Set;
-use super::{Kind, Split};
+use super::ink::digit_set;
+use super::set::{Images, Set};
 use crate::error::{At, Error, Result, ensure};
 
-pub fn search(root: &Path, kind: Kind, name: Option<&str>, split: Split) -> Result<Set> {
-    found_files(&files_of(Search::run(root)?.pick(kind, name)?, split)?, split)
-}
-
-/// MNIST and its kin share their file names, so names alone can't show that two files are one dataset's.
-pub fn files_of(dataset: &Dataset, split: Split) -> Result<Files> {
-    for copies in dataset.copies() {
-        let start = |path| Some((path, format::array_start(&Content::map(path).ok()?.bytes)?));
-        let starts: Vec<_> = copies.into_iter().filter_map(start).collect();
-        if let Some(pair) = starts.windows(2).find(|pair| pair[0].1 != pair[1].1) {
-            let other = pair[1].0.display();
-            let message = format!(
-                "this differs from {other}, so two datasets are mixed here; give each a folder of its own, or \
-                 name the files"
-            );
-            return Err(Error::data(message)).at(pair[0].0);
-        }
-    }
-    dataset.files(split)
-}
-
-pub fn found_files(Files { container, cifar, paths }: &Files, split: Split) -> Result<Set> {
+pub fn found_files(Files { container, cifar, paths, .. }: &Files, split: Split) -> Result<Set> {
     let first = &paths[0];
     match (container, *cifar) {
         (Container::Npz, _) => npz(first, split).at(first),
@@ -43,13 +23,17 @@ pub fn found_files(Files { container, cifar, paths }: &Files, split: Split) -> R
     }
 }
 
+/// The upright digits of the array from `path`, and their EMNIST set if they have one.
+pub fn upright_digits(array: &Array, path: &Path) -> Result<(Images, Option<String>)> {
+    // An array in any other format or shape was saved by someone else, either way up.
+    let is_as_published = array.header.format == "IDX" && matches!(array.header.shape[..], [_, 28, 28]);
+    let emnist = if is_as_published { emnist_set(path)? } else { None };
+    Ok((array.digits(emnist.is_some())?, emnist))
+}
+
 pub fn digit_files(images: &Path, labels: &Path) -> Result<Set> {
     let array = |path| Content::map(path).and_then(Array::parse);
-    let pixels = array(images).at(images)?;
-    // Nothing but its name says that an EMNIST file is transposed.
-    let name = file_name(images).to_lowercase();
-    let emnist = name.strip_prefix("emnist-").filter(|_| pixels.header.format == "IDX");
-    let pixels = pixels.digits(emnist.is_some()).at(images)?;
+    let (pixels, emnist) = array(images).and_then(|array| upright_digits(&array, images)).at(images)?;
     let classes = array(labels).and_then(|array| array.labels()).at(labels)?;
     if classes.len() != pixels.len {
         let (len, labelled, labels) = (pixels.len, classes.len(), labels.display());
@@ -57,10 +41,9 @@ pub fn digit_files(images: &Path, labels: &Path) -> Result<Set> {
             format!("this has {len} images, but {labels} has {labelled} labels; use two files of one split");
         return Err(Error::data(message)).at(images);
     }
-    let set_name = emnist.and_then(|rest| rest.split('-').next());
-    let mapping = set_name.map(|set| format!("emnist-{set}-mapping.txt"));
+    let mapping = emnist.map(|set| format!("emnist-{set}-mapping.txt"));
     let names = names_beside(images, mapping.as_deref(), format::emnist_names)?;
-    Set::new(vec![pixels], Some(classes), names).at(images)
+    digit_set(vec![pixels], Some(classes), names).at(images)
 }
 
 pub fn background_files(paths: &[PathBuf]) -> Result<Set> {
@@ -118,7 +101,7 @@ pub fn background_files(paths: &[PathBuf]) -> Result<Set> {
 fn npz(path: &Path, split: Split) -> Result<Set> {
     let [images, labels] =
         format::npz_members(&Content::map(path)?, [&format!("x_{split}"), &format!("y_{split}")])?;
-    Set::new(vec![Array::parse(images)?.digits(false)?], Some(Array::parse(labels)?.labels()?), Vec::new())
+    digit_set(vec![Array::parse(images)?.digits(false)?], Some(Array::parse(labels)?.labels()?), Vec::new())
 }
 
 fn tar(path: &Path, cifar: Cifar, split: Split) -> Result<Set> {
@@ -130,9 +113,11 @@ fn tar(path: &Path, cifar: Cifar, split: Split) -> Result<Set> {
 
     let mut batches = Vec::new();
     for batch in cifar.batch_names(split) {
-        let content = take(spellings(batch));
-        let content =
-            content.ok_or_else(|| Error::data(format!("the archive lacks {batch}; download it again")))?;
+        let content = take(spellings(batch)).ok_or_else(|| {
+            Error::data(format!(
+                "the archive lacks {batch}, so it isn't the published {cifar}; unpack it and open that"
+            ))
+        })?;
         batches.push(published_batch(&content, cifar, split).at(&path.join(batch))?);
     }
     let names = take(name_files).map(|content| format::cifar_names(&content.bytes, cifar)).transpose()?;

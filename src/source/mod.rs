@@ -1,11 +1,14 @@
 //! Files to images and labels by index.
 //!
 //! `find` turns a folder into file names, `format` turns one file into arrays, `load` joins those
-//! into a `Set`, and `Digits` and `Backgrounds` are a set's two public faces.
+//! into a `Set`, `choose` compares the sets of a dataset that is there in several forms, and `Digits`
+//! and `Backgrounds` are a set's two public faces.
 
+mod choose;
 mod demo;
 mod find;
 mod format;
+mod ink;
 mod inspect;
 mod load;
 mod public;

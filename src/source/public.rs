@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use super::set::{Form, Images, Set};
-use super::{Kind, Split, demo, load};
+use super::{Kind, Split, choose, demo, ink, load};
 use crate::error::{Result, ensure};
 use crate::image::{Layout, SIDE, SMALL_SIDE};
 
@@ -26,7 +26,7 @@ macro_rules! shared_methods {
             ///
             /// If there is no such dataset or more than one, or a file is missing or damaged.
             pub fn open(path: impl AsRef<Path>, split: Split) -> Result<Self> {
-                load::search(path.as_ref(), Kind::$source, None, split).map(Self)
+                choose::search(path.as_ref(), Kind::$source, None, split).map(Self)
             }
 
             #[doc = concat!("Like [`open`](Self::open), but picks one of several datasets by a name such as `\"", $example_name, "\"`.")]
@@ -35,7 +35,7 @@ macro_rules! shared_methods {
             ///
             /// As for `open`. If no dataset has the name, the error lists the names that are there.
             pub fn open_named(path: impl AsRef<Path>, name: &str, split: Split) -> Result<Self> {
-                load::search(path.as_ref(), Kind::$source, Some(name), split).map(Self)
+                choose::search(path.as_ref(), Kind::$source, Some(name), split).map(Self)
             }
 
             /// The images at `indices`, in that order and without copying them: a range such as
@@ -98,7 +98,8 @@ impl Digits {
         load::digit_files(images.as_ref(), labels.as_ref()).map(Self)
     }
 
-    /// Takes images of `side` × `side` bytes, row by row, with one label each.
+    /// Takes images of `side` × `side` bytes, row by row, with one label each. If all bytes are 0
+    /// or 1, then 1 is full ink, as it is in files.
     ///
     /// # Errors
     ///
@@ -106,7 +107,7 @@ impl Digits {
     pub fn from_bytes(pixels: Vec<u8>, side: usize, labels: Vec<u32>) -> Result<Self> {
         ensure!(side == SMALL_SIDE || side == SIDE, Data, "digits of side {side} aren't read; use 28 or 32");
         let form = if side == SIDE { Form::Grey32 } else { Form::Grey28 };
-        in_memory(pixels, form, Some(labels)).map(Self)
+        ink::digit_set(vec![in_memory(pixels, form)?], Some(labels), Vec::new()).map(Self)
     }
 
     /// Digits drawn by code, for trying things out: 6,000 to train on and 1,000 others to test on.
@@ -135,7 +136,7 @@ impl Backgrounds {
     /// If the pixels and labels don't add up.
     pub fn from_bytes(pixels: Vec<u8>, layout: Layout, labels: Option<Vec<u32>>) -> Result<Self> {
         let form = if layout == Layout::Nchw { Form::Planes } else { Form::Interleaved };
-        in_memory(pixels, form, labels).map(Self)
+        Set::new(vec![in_memory(pixels, form)?], labels, Vec::new()).map(Self)
     }
 
     /// Pictures in ten classes drawn by code, for trying things out: 2,000 to train on and 500
@@ -146,13 +147,12 @@ impl Backgrounds {
     }
 }
 
-fn in_memory(pixels: Vec<u8>, form: Form, labels: Option<Vec<u32>>) -> Result<Set> {
+fn in_memory(pixels: Vec<u8>, form: Form) -> Result<Images> {
     let (stride, total) = (form.stored_bytes(), pixels.len());
     ensure!(
         total % stride == 0,
         Data,
         "{total} bytes aren't a whole number of images; give {stride} for each"
     );
-    let images = Images { bytes: pixels.into(), form, stride, len: total / stride, file: None };
-    Set::new(vec![images], labels, Vec::new())
+    Ok(Images { bytes: pixels.into(), form, stride, len: total / stride, file: None })
 }

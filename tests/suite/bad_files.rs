@@ -6,8 +6,8 @@ use crate::common::files::*;
 use crate::common::*;
 use crate::forms::idx_pair;
 
-const IMAGES: &str = "t10k-images-idx3-ubyte";
-const LABELS: &str = "t10k-labels-idx1-ubyte";
+pub const IMAGES: &str = "t10k-images-idx3-ubyte";
+pub const LABELS: &str = "t10k-labels-idx1-ubyte";
 
 const IMPOSTORS: [(&[u8], &str); 5] = [
     (b"", "empty"),
@@ -90,6 +90,21 @@ fn bad_background_files_say_why() {
         Backgrounds::from_files([fits_both.path().join("black")]),
         &["both cifar-10 and cifar-100"],
     );
+}
+
+#[test]
+fn damage_within_an_npz_array_fails_its_checksum() {
+    let (x, y) = (npy("|u1", "9, 28, 28", &digit_pixels(9)), npy("|u1", "9,", &label_bytes(9, 10)));
+    let sound = npz(zip::CompressionMethod::Stored, &[("x_test.npy", &x), ("y_test.npy", &y)]);
+    for member in [&x, &y] {
+        let mut archive = sound.clone();
+        let end = archive.windows(member.len()).position(|part| part == member).unwrap() + member.len();
+        archive[end - 5..end].fill(0);
+        assert_refused(
+            Digits::open(folder(&[("mnist.npz", &archive)]), Split::Test),
+            &["mnist.npz", "checksum"],
+        );
+    }
 }
 
 #[test]

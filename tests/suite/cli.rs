@@ -114,7 +114,7 @@ fn bench_reports_its_settings_as_json() {
 
 #[test]
 fn mistakes_get_advice_and_a_conventional_exit_code() {
-    let root = folder(&[("file", b"")]);
+    let root = folder(&[("file", &idx_pair(3)[0])]);
     for (arguments, code, advice) in [
         ("export --demo --out x", 2, "--split train or --split test"),
         ("export --demo --split test --sets 0 --out x", 2, "--sets"),

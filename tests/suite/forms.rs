@@ -15,12 +15,12 @@ pub fn behaviour(digits: Digits, backgrounds: Backgrounds) -> (Vec<Drawn>, Check
 }
 
 #[track_caller]
-fn assert_digits(found: mnist_overlay::Result<Digits>, expected: Digits) {
+pub fn assert_digits(found: mnist_overlay::Result<Digits>, expected: Digits) {
     assert!(behaviour(found.unwrap(), backgrounds(3)) == behaviour(expected, backgrounds(3)));
 }
 
 #[track_caller]
-fn assert_backgrounds(found: mnist_overlay::Result<Backgrounds>, expected: &Backgrounds) {
+pub fn assert_backgrounds(found: mnist_overlay::Result<Backgrounds>, expected: &Backgrounds) {
     assert!(behaviour(digits(3), found.unwrap()) == behaviour(digits(3), expected.clone()));
 }
 

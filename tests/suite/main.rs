@@ -1,5 +1,6 @@
 //! The tests, through the public API and the real command. One binary, so that it links once.
 
+mod advice;
 mod bad_files;
 #[cfg(unix)]
 mod changed_files;
@@ -16,7 +17,9 @@ mod kernel;
 mod life_cycle;
 mod noise;
 mod parsers;
+mod pixels;
 mod real_files;
+mod rivals;
 mod settings;
 mod shards;
 mod stored;

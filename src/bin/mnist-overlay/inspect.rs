@@ -17,8 +17,14 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self) -> Result {
         let mut rows = vec![["name", "split", "kind", "form", "size", "classes", "mapped"].map(String::from)];
-        let mut problems = Vec::new();
+        let (mut problems, mut remarks) = (Vec::new(), Vec::<(Vec<String>, String)>::new());
         for Inspection { name, split, contents, .. } in mnist_overlay::inspect(&self.path)? {
+            if let Ok(Contents { remark: Some(remark), .. }) = &contents {
+                match remarks.last_mut() {
+                    Some((names, last)) if last == remark => names.push(name.clone()),
+                    _ => remarks.push((vec![name.clone()], remark.clone())),
+                }
+            }
             match contents {
                 Ok(Contents { kind, form, len, class_count, mapped, .. }) => rows.push([
                     name,
@@ -34,6 +40,10 @@ impl Inspect {
         }
         if rows.len() > 1 {
             print_table(&rows)?;
+        }
+        for (names, remark) in remarks {
+            let last = names[1..].last().map(|name| format!(" to {name}")).unwrap_or_default();
+            writeln!(stdout(), "note: {}{last}: {remark}", names[0])?;
         }
         // Both splits of a damaged archive give the same reason.
         problems.dedup();

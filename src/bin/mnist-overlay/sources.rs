@@ -45,10 +45,7 @@ impl Sources {
             return Ok(Digits::from_files(images, labels)?);
         }
         if let Some(path) = self.digits.as_ref().filter(|path| path.is_file() && !ends_in(path, &[".npz"])) {
-            let path = path.display();
-            return Err(Failure::Usage(format!(
-                "{path} is one file; add --labels, or name its folder instead"
-            )));
+            return Err(without_labels(path)?);
         }
         let split = self.split(default)?;
         match (&self.digits, &self.digits_name) {
@@ -104,6 +101,17 @@ impl Sources {
             }
         }
     }
+}
+
+/// Why one file isn't enough for `--digits`. Labels help only if it holds digits.
+fn without_labels(file: &Path) -> Result<Failure> {
+    let found = mnist_overlay::inspect(file)?.remove(0).contents?;
+    let advice = match found.kind {
+        "digits" => "add --labels, or name its folder instead",
+        "labels" => "pass it to --labels, and its images to --digits",
+        _ => "pass it to --backgrounds",
+    };
+    Ok(Failure::Usage(format!("{} holds only {}; {advice}", file.display(), found.kind)))
 }
 
 fn ends_in(path: &Path, endings: &[&str]) -> bool {

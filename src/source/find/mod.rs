@@ -1,55 +1,44 @@
 //! A folder to the datasets in it, and a dataset to the files of one split. Only names are read.
 
+mod dataset;
+mod emnist;
 mod names;
+mod skipped;
 mod walk;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
+pub use dataset::{Dataset, Files, relative};
+pub use emnist::emnist_set;
 pub use names::{Container, KnownFile, SPLITS, file_name, well_known};
+use skipped::Skipped;
 
-use super::format::Cifar;
-use super::{Kind, Split};
+use super::Kind;
 use crate::error::{At, Error, ErrorKind, Result};
-
-/// All files of one dataset, in whichever forms.
-pub struct Dataset {
-    pub name: String,
-    files: Vec<KnownFile>,
-}
-
-/// The files of one split in one form.
-pub struct Files {
-    pub container: Container,
-    pub cifar: Option<Cifar>,
-    pub paths: Vec<PathBuf>,
-}
 
 pub struct Search {
     pub datasets: Vec<Dataset>,
+    /// The folders of sets that `export` wrote. They name no split, so they are no datasets.
+    pub exported_sets: Vec<PathBuf>,
     root: PathBuf,
-    /// What else was seen that may explain finding nothing.
-    remarks: BTreeSet<String>,
+    skipped: Skipped,
 }
 
 impl Search {
     pub fn run(root: &Path) -> Result<Self> {
-        let (mut files, mut remarks) = (Vec::new(), BTreeSet::new());
-        let left_out = walk::walk(root, |path| match KnownFile::recognize(&path, path == root) {
-            Some(file) => files.push(file),
-            None => remarks.extend(remark_on(&path).map(String::from)),
+        let (mut files, mut exported_sets) = (Vec::new(), Vec::new());
+        let skipped = walk::walk(root, |path| {
+            exported_sets.extend(exported_set_of(path));
+            KnownFile::recognize(path, path == root).map(|file| files.push(file)).is_some()
         })?;
-        remarks.extend(left_out);
+        exported_sets.sort();
 
-        // The folders above the root may name the dataset, as in `FashionMNIST/raw`.
-        // A link keeps its own name, unless the path climbs out of one.
-        let climbs = root.components().any(|part| part == Component::ParentDir);
-        let real_root = if climbs { fs::canonicalize(root) } else { std::path::absolute(root) }.at(root)?;
+        let real_root = names::located(root).at(root)?;
         let mut groups = BTreeMap::<(String, PathBuf), Vec<KnownFile>>::new();
         for file in files {
             let path = real_root.join(file.path.strip_prefix(root).unwrap_or(&file.path));
-            let (name, place) = file.identify(path.parent().unwrap_or(&path));
+            let (name, place) = names::dataset_in(path.parent().unwrap_or(&path), file.dataset.clone());
             groups.entry((name, place.to_owned())).or_default().push(file);
         }
         let mut namesakes = BTreeMap::<String, usize>::new();
@@ -57,16 +46,20 @@ impl Search {
         let datasets = groups.into_iter().map(|((name, place), files)| {
             let place = place.strip_prefix(&real_root).unwrap_or(Path::new(".."));
             let name = if namesakes[&name] > 1 { place.join(name).display().to_string() } else { name };
-            Dataset { name, files }
+            Dataset { name, files, root: root.to_owned() }
         });
-        Ok(Self { datasets: datasets.collect(), root: root.to_owned(), remarks })
+        Ok(Self { datasets: datasets.collect(), exported_sets, root: root.to_owned(), skipped })
     }
 
-    /// The one dataset of this kind, or the one with this name.
-    pub fn pick(&self, kind: Kind, name: Option<&str>) -> Result<&Dataset> {
+    /// The one dataset of this kind, or the dataset or form with this name.
+    pub fn pick(&self, kind: Kind, name: Option<&str>) -> Result<Dataset> {
         let all: Vec<_> = self.datasets.iter().filter(|dataset| dataset.kind() == kind).collect();
         if all.is_empty() {
             return Err(self.nothing_found(&[kind]));
+        }
+        let mut forms = all.iter().flat_map(|dataset| dataset.forms());
+        if let Some(form) = name.and_then(|name| forms.find(|form| form.name == name)) {
+            return Ok(form);
         }
         let mut chosen = all.clone();
         match name {
@@ -78,19 +71,17 @@ impl Search {
             None if all.iter().any(|dataset| dataset.has_images()) => chosen.retain(|it| it.has_images()),
             None => {}
         }
-        let list = |datasets: &[&Dataset]| {
-            datasets.iter().map(|it| format!("{:?}", it.name)).collect::<Vec<_>>().join(", ")
-        };
         match chosen[..] {
-            [dataset] => Ok(dataset),
-            [] => Err(Error::new(
-                ErrorKind::NotFound,
-                format!("there are no {kind} named {:?} here; pick one of {}", name.unwrap_or_default(), list(&all)),
-            )),
-            _ => Err(Error::data(format!(
-                "there are several sets of {kind} here: {}; pick one by name, with open_named or --{kind}-name",
-                list(&chosen)
-            ))),
+            [dataset] => Ok(dataset.clone()),
+            [] => {
+                let (name, names) = (name.unwrap_or_default(), quoted(all.iter().map(|it| &*it.name)));
+                let message = format!("there are no {kind} named {name:?} here; pick one of {names}");
+                Err(Error::new(ErrorKind::NotFound, message))
+            }
+            _ => {
+                let problem = format!("there are several sets of {kind} here");
+                Err(pick_one_of(problem, chosen.iter().map(|it| &*it.name), kind))
+            }
         }
         .at(&self.root)
     }
@@ -109,90 +100,25 @@ impl Search {
             walk::MAX_DEPTH,
             looked_for.collect::<Vec<_>>().join("; and for ")
         );
-        self.remarks.iter().for_each(|remark| message += &format!(". {remark}"));
+        for other in &self.datasets {
+            message += &format!("\n  Skipped {:?}: It holds {}", other.name, other.kind());
+        }
+        self.skipped.lines(&self.root).for_each(|line| message += &format!("\n  {line}"));
         Error::new(ErrorKind::NotFound, message).with_path(&self.root)
     }
 }
 
-fn remark_on(path: &Path) -> Option<&'static str> {
-    match path.extension()?.to_str()? {
-        "parquet" | "arrow" => {
-            Some("Parquet and Arrow aren't read yet: download the original files, or save .npy arrays")
-        }
-        "png" | "jpg" | "jpeg" => {
-            Some("Folders of images aren't read yet: download the original files, or save .npy arrays")
-        }
-        "csv" => Some("CSV isn't read: download the original files, or save .npy arrays"),
-        "npy" => Some("A .npy file names no split, so a search never takes it: name the files themselves"),
-        "zip" => Some("A .zip file isn't searched: unpack it"),
-        _ => None,
-    }
+fn quoted<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    names.map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ")
 }
 
-impl Dataset {
-    pub fn kind(&self) -> Kind {
-        self.files[0].kind()
-    }
+/// The error for data that is ambiguous until the user gives one of `names`.
+pub fn pick_one_of<'a>(problem: String, names: impl Iterator<Item = &'a str>, kind: Kind) -> Error {
+    Error::data(format!("{problem}: {}; pick one by name, with open_named or --{kind}-name", quoted(names)))
+}
 
-    fn has_images(&self) -> bool {
-        self.files.iter().any(|file| file.container != Container::Idx || file.slot == 0)
-    }
-
-    fn of_split(&self, split: Split) -> impl Iterator<Item = &KnownFile> {
-        self.files.iter().filter(move |file| file.split.is_none_or(|own| own == split))
-    }
-
-    pub fn has(&self, split: Split) -> bool {
-        self.of_split(split).next().is_some()
-    }
-
-    /// Each group of IDX files whose names and places say that they hold the same.
-    pub fn copies(&self) -> impl Iterator<Item = Vec<&Path>> {
-        let group = |(split, slot)| {
-            let idx = self.of_split(split).filter(|file| file.container == Container::Idx);
-            idx.filter(|file| file.slot == slot).map(|file| &*file.path).collect::<Vec<_>>()
-        };
-        let slots = SPLITS.into_iter().flat_map(|split| [(split, 0), (split, 1)]);
-        slots.map(group).filter(|group| group.len() > 1)
-    }
-
-    /// The best form in which the split is complete. The error names what the best form lacks.
-    pub fn files(&self, split: Split) -> Result<Files> {
-        let mut candidates: Vec<_> = self.of_split(split).collect();
-        let is_packed =
-            |path: &Path| path.extension().is_some_and(|ending| ending == "gz" || ending == "tgz");
-        candidates.sort_by_key(|file| (file.container, is_packed(&file.path), &file.path));
-
-        let (mut complete, mut first_error) = (Vec::new(), None);
-        for form in candidates.chunk_by(|a, b| a.container == b.container) {
-            let in_slot = |slot| form.iter().find(|file| file.slot == slot).map(|file| file.path.clone());
-            let needed = form[0].needed_for(split);
-            match (0..needed.len()).map(in_slot).collect() {
-                Some(paths) => {
-                    complete.push(Files { container: form[0].container, cifar: form[0].cifar, paths })
-                }
-                None => {
-                    let missing = needed.into_iter().enumerate().filter(|(slot, _)| in_slot(*slot).is_none());
-                    first_error
-                        .get_or_insert_with(|| self.lacks(split, form[0], missing.map(|entry| entry.1)));
-                }
-            }
-        }
-        let other = &self.files[0];
-        let best = complete.into_iter().min_by_key(|files| is_packed(&files.paths[0]));
-        best.ok_or_else(|| {
-            first_error.unwrap_or_else(|| self.lacks(split, other, other.needed_for(split).into_iter()))
-        })
-    }
-
-    fn lacks(&self, split: Split, beside: &KnownFile, missing: impl Iterator<Item = String>) -> Error {
-        let missing = missing.collect::<Vec<_>>().join(", ");
-        let message = format!(
-            "the {split} split of {} lacks {missing}; put what is missing in this folder and open the folder, or \
-             name the files that you have",
-            self.name
-        );
-        let folder = beside.path.parent().filter(|folder| *folder != Path::new(""));
-        Error::new(ErrorKind::NotFound, message).with_path(folder.unwrap_or(Path::new(".")))
-    }
+/// The set's folder, if `file` holds the pictures of an exported set.
+fn exported_set_of(file: &Path) -> Option<PathBuf> {
+    let is_set = file.ends_with("data.npy") && file.with_file_name("samples.csv").exists();
+    file.parent().filter(|_| is_set).map(Path::to_owned)
 }

@@ -1,11 +1,14 @@
 //! What the name and place of a file say about it.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use crate::source::format::Cifar;
 use crate::source::{Kind, Split};
 
 pub const SPLITS: [Split; 2] = [Split::Train, Split::Test];
+
+const TAR_ENDINGS: [&str; 4] = [".tar.gz", ".tgz", ".tar", "_archive"];
 
 /// The forms of one dataset, best first: those that map, then those that decode least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +20,7 @@ pub enum Container {
     Tar,
 }
 
+#[derive(Clone)]
 pub struct KnownFile {
     pub path: PathBuf,
     pub container: Container,
@@ -27,11 +31,18 @@ pub struct KnownFile {
     /// `None` for digits.
     pub cifar: Option<Cifar>,
     /// The dataset, if the file's own name gives it.
-    dataset: Option<String>,
+    pub(super) dataset: Option<String>,
 }
 
 pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// `path` with the folders above it, which may name its dataset, as in `FashionMNIST/raw`. A link keeps
+/// its own name, unless the path climbs out of one.
+pub fn located(path: &Path) -> io::Result<PathBuf> {
+    let climbs = path.components().any(|part| part == Component::ParentDir);
+    if climbs { fs::canonicalize(path) } else { std::path::absolute(path) }
 }
 
 /// The usual spelling of a well-known dataset's name.
@@ -56,6 +67,20 @@ fn cifar_package(name: &str) -> Option<Cifar> {
         let version = version.flatten().map(|version| version.trim_end_matches("-target"));
         matches!(version, Some("batches-bin" | "batches-py" | "binary" | "python"))
     })
+}
+
+/// Whether `archive` has a published name, and `batch` lies in the folder that it unpacks to.
+pub fn is_published_archive_of(archive: &Path, batch: &Path) -> bool {
+    let name = file_name(archive).to_lowercase();
+    let stem = TAR_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name);
+    let unpacked = match stem.trim_end_matches("-target") {
+        "cifar-10-binary" => "cifar-10-batches-bin",
+        "cifar-10-python" => "cifar-10-batches-py",
+        // Keras names its archives after their folders.
+        own @ ("cifar-10-batches-py" | "cifar-100-binary" | "cifar-100-python") => own,
+        _ => return false,
+    };
+    batch.parent().is_some_and(|folder| file_name(folder) == unpacked)
 }
 
 /// The prefix, split and slot in a name such as `emnist-letters-test-labels-idx1-ubyte`.
@@ -94,7 +119,7 @@ impl KnownFile {
             let dataset = well_known(stem).filter(|name| name.ends_with("mnist")).or(named.then_some(stem))?;
             return known(Container::Npz, None, 0, None, Some(dataset.into()));
         }
-        if [".tar.gz", ".tgz", ".tar", "_archive"].iter().any(|ending| name.ends_with(ending)) {
+        if TAR_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
             let guess = if name.contains("100") { Cifar::Hundred } else { Cifar::Ten };
             return known(
                 Container::Tar,
@@ -141,29 +166,39 @@ impl KnownFile {
         }
     }
 
-    /// The dataset's name, and the folder that it lies in, given this file's own `folder`.
-    ///
-    /// Folders that only wrap a dataset don't count, so `data/MNIST/raw/*` and `data/mnist.npz` are
-    /// one dataset. Several share MNIST's file names, so where those are all there is to go by, the
-    /// dataset takes the name of its folder.
-    pub fn identify<'a>(&self, mut folder: &'a Path) -> (String, &'a Path) {
-        let mut dataset = self.dataset.clone();
-        while let Some(parent) = folder.parent() {
-            let name = file_name(folder).to_lowercase();
-            let wraps = matches!(name.as_str(), "raw" | "train" | "test" | "gzip")
-                || idx_name(&name).is_some()
-                || cifar_package(&name).is_some();
-            match (well_known(&name), &dataset) {
-                _ if wraps => {}
-                (Some(known), Some(own)) if own.starts_with(known) => {}
-                (Some(known), None) => dataset = Some(known.into()),
-                (None, None) => return (file_name(folder), parent),
-                (_, Some(_)) => break,
-            }
-            folder = parent;
+    /// The archive itself, or the folder that holds the file. Kaggle wraps each file in a folder of the
+    /// same name, which doesn't count.
+    pub fn home(&self) -> &Path {
+        if self.split.is_none() {
+            return &self.path;
         }
-        (dataset.unwrap_or_else(|| "digits".into()), folder)
+        let wraps = |folder: &Path| idx_name(&file_name(folder).to_lowercase()).is_some();
+        self.path.ancestors().skip(1).find(|folder| !wraps(folder)).unwrap_or(&self.path)
     }
+}
+
+/// The name of the dataset whose file lies in `folder`, and the folder that the dataset lies in.
+/// `dataset` is what the file's own name says.
+///
+/// Folders that only wrap a dataset don't count, so `data/MNIST/raw/*` and `data/mnist.npz` are
+/// one dataset. Several share MNIST's file names, so where those are all there is to go by, the
+/// dataset takes the name of its folder.
+pub fn dataset_in(mut folder: &Path, mut dataset: Option<String>) -> (String, &Path) {
+    while let Some(parent) = folder.parent() {
+        let name = file_name(folder).to_lowercase();
+        let wraps = matches!(name.as_str(), "raw" | "train" | "test" | "gzip")
+            || idx_name(&name).is_some()
+            || cifar_package(&name).is_some();
+        match (well_known(&name), &dataset) {
+            _ if wraps => {}
+            (Some(known), Some(own)) if own.starts_with(known) => {}
+            (Some(known), None) => dataset = Some(known.into()),
+            (None, None) => return (file_name(folder), parent),
+            (_, Some(_)) => break,
+        }
+        folder = parent;
+    }
+    (dataset.unwrap_or_else(|| "digits".into()), folder)
 }
 
 /// `train` and `test.bin` are such common names that they need a second sign.

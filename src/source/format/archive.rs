@@ -4,8 +4,10 @@
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 
+use flate2::Crc;
 use flate2::bufread::MultiGzDecoder;
 use tar::{Archive, Entries};
+use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::file::{Content, check_decoded_size};
@@ -15,6 +17,9 @@ use crate::error::{Error, Result, ensure};
 
 /// Far more than the zeros that pad a tar archive to whole blocks.
 const MAX_TAR_PADDING: u64 = 16 << 20;
+
+/// How many of a `.npz` file's keys an error lists.
+const LISTED_KEYS: usize = 20;
 
 fn decode(mut member: impl Read, size: u64) -> Result<Content> {
     let mut bytes = Vec::new();
@@ -86,17 +91,36 @@ pub fn npz_members(archive: &Content, names: [&str; 2]) -> Result<[Content; 2]> 
         }
     })?;
     let mut member = |name: &str| {
-        let index = zip.index_for_name(&format!("{name}.npy")).ok_or_else(|| {
-            Error::data(format!(
-                "there is no array {name:?} in it; save it under that name, or as .npy files"
-            ))
+        let index = zip.index_for_name(&format!("{name}.npy")).ok_or_else(|| no_such_array(&zip, name))?;
+        let member = zip.by_index(index).map_err(|error| match error {
+            ZipError::Io(_) | ZipError::InvalidArchive(_) => damaged(error),
+            _ => Error::data(format!(
+                "{name} is packed in a way that isn't read ({error}); save it with numpy.savez"
+            )),
         })?;
-        let member = zip.by_index(index).map_err(damaged)?;
         let size = member.size();
         match member.data_start() {
-            Some(start) if member.compression() == CompressionMethod::Stored => archive.part(start, size),
+            Some(start) if member.compression() == CompressionMethod::Stored => {
+                checked(archive.part(start, size)?, member.crc32())
+            }
             _ => check_decoded_size(size).and_then(|()| decode(member, size)),
         }
     };
     Ok([member(names[0])?, member(names[1])?])
+}
+
+/// The library checks only the members that it reads, and a mapped one bypasses it.
+fn checked(member: Content, checksum: u32) -> Result<Content> {
+    let mut crc = Crc::new();
+    crc.update(&member.bytes);
+    if crc.sum() == checksum { Ok(member) } else { Err(damaged("an array doesn't match its checksum")) }
+}
+
+fn no_such_array(zip: &ZipArchive<Cursor<&[u8]>>, name: &str) -> Error {
+    let names = zip.file_names().flatten().take(LISTED_KEYS);
+    let keys: Vec<_> = names.map(|name| name.trim_end_matches(".npy").to_owned()).collect();
+    let more = if zip.len() > LISTED_KEYS { " and more" } else { "" };
+    Error::data(format!(
+        "there is no array {name:?} in it, only {keys:?}{more}; save it under that name, or as .npy files"
+    ))
 }

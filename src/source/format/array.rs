@@ -73,7 +73,7 @@ impl Array {
 
     pub fn labels(&self) -> Result<Vec<u32>> {
         let columns = self.label_columns().ok_or_else(|| self.wrong_shape("labels", "(N,)"))?;
-        let Item { size, signed, big_endian } = self.header.item;
+        let Item { size, signed, big_endian, .. } = self.header.item;
         let label = |(index, row): (usize, &[u8])| {
             let bits =
                 if big_endian { BigEndian::read_uint(row, size) } else { LittleEndian::read_uint(row, size) };

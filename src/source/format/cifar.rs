@@ -100,14 +100,19 @@ impl CifarBatch {
             )),
             [Ok(batch), _] | [_, Ok(batch)] => Ok(batch),
             [_, Err(error)] if content.bytes.len().is_multiple_of(Cifar::Hundred.record_len()) => Err(error),
-            [Err(error), _] => Err(error),
+            [Err(error), _] if content.bytes.len().is_multiple_of(Cifar::Ten.record_len()) => Err(error),
+            _ => Err(explain(
+                &content.bytes,
+                "this is no IDX or .npy array, pickle or whole number of CIFAR records, so it is cut short or in a \
+                 format that isn't read; replace it with a whole copy, or save .npy files",
+            )),
         }
     }
 
     fn from_pickle(dict: &mut Dict) -> Result<Self> {
         let cifar = if dict.has("fine_labels") { Cifar::Hundred } else { Cifar::Ten };
         let labels = dict.labels(cifar.label_keys().last().expect("there is a label"), cifar.classes())?;
-        let bytes = dict.rows("data", labels.len(), VALUES)?.into();
+        let bytes = dict.pixels(labels.len(), VALUES)?.into();
         let images = Images { bytes, form: Form::Planes, stride: VALUES, len: labels.len(), file: None };
         Ok(Self { cifar, images, labels, pickled: true })
     }
@@ -151,7 +156,7 @@ pub(crate) fn pickle_to_binary(pickle: Content, cifar: Cifar) -> Result<Vec<u8>>
     let len = columns[0].len();
     ensure!(columns.iter().all(|labels| labels.len() == len), Data, "the lists of labels differ in length");
     let mut records = Vec::with_capacity(len * cifar.record_len());
-    for (index, image) in dict.rows("data", len, VALUES)?.chunks_exact(VALUES).enumerate() {
+    for (index, image) in dict.pixels(len, VALUES)?.chunks_exact(VALUES).enumerate() {
         records.extend(columns.iter().map(|labels| labels[index] as u8));
         records.extend_from_slice(image);
     }

@@ -1,6 +1,5 @@
 //! Maps a file.
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -28,7 +27,7 @@ pub struct Content {
 impl Content {
     pub fn map(path: &Path) -> Result<Self> {
         // Opening a pipe would wait for a writer.
-        let is_file = fs::metadata(path)?.is_file();
+        let is_file = super::metadata(path)?.is_file();
         ensure!(is_file, Data, "this isn't a regular file; name a file, or search a folder with open");
         let file = MappedFile::open(path)?;
         #[expect(unsafe_code)]

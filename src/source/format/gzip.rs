@@ -62,8 +62,7 @@ pub fn gunzip(content: Content) -> Result<Content> {
     ensure!(
         ends_within(decoder, 0)?,
         Data,
-        "this unpacks to more than the {limit} bytes that its header or the limit allows; download it again, or \
-         unpack it yourself"
+        "this unpacks to more than the {limit} bytes that its header or the limit allows; unpack it yourself"
     );
     bytes.shrink_to_fit();
     Ok(Content::decoded(bytes))

@@ -11,12 +11,13 @@ const NPY_MAGIC: &[u8] = b"\x93NUMPY";
 /// No header that is read is longer than this.
 pub const MAX_HEADER: usize = 4096;
 
-/// An integer element type.
+/// An element type.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Item {
     pub size: usize,
     pub signed: bool,
     pub big_endian: bool,
+    pub is_float: bool,
 }
 
 pub struct Header {
@@ -33,7 +34,18 @@ impl Header {
         bytes.starts_with(NPY_MAGIC) || matches!(bytes, [0, 0, 0x08 | 0x09 | 0x0b..=0x0e, 1..=4, ..])
     }
 
+    /// The header of an array of integers.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let header = Self::parse_with_floats(bytes)?;
+        if header.item.is_float {
+            let order = if header.item.big_endian { '>' } else { '<' };
+            return Err(not_integers(&format!("'{order}f{}'", header.item.size)));
+        }
+        Ok(header)
+    }
+
+    /// Takes a `.npy` array of floats too.
+    pub fn parse_with_floats(bytes: &[u8]) -> Result<Self> {
         if !Self::is_at(bytes) {
             let start = bytes[..bytes.len().min(4)].escape_ascii();
             return Err(explain(
@@ -75,7 +87,12 @@ fn idx(bytes: &[u8]) -> Result<Header> {
     let offset = 4 + 4 * usize::from(bytes[3]);
     let sizes = bytes.get(4..offset).ok_or_else(cut_short)?;
     let shape = sizes.chunks_exact(4).map(|size| BigEndian::read_u32(size).into()).collect();
-    Ok(Header { format: "IDX", item: Item { size, signed, big_endian: true }, shape, offset })
+    Ok(Header {
+        format: "IDX",
+        item: Item { size, signed, big_endian: true, is_float: false },
+        shape,
+        offset,
+    })
 }
 
 fn npy(bytes: &[u8]) -> Result<Header> {
@@ -93,11 +110,16 @@ fn npy(bytes: &[u8]) -> Result<Header> {
     let header = NpyHeader::from_reader(bytes)
         .map_err(|_| Error::data("the .npy header is damaged; write the file again with numpy.save"))?;
     let item = match header.dtype() {
-        DType::Plain(kind) if matches!(kind.type_char(), TypeChar::Int | TypeChar::Uint) => Item {
-            size: kind.size_field() as usize,
-            signed: kind.type_char() == TypeChar::Int,
-            big_endian: kind.endianness() == Endianness::Big,
-        },
+        DType::Plain(kind)
+            if matches!(kind.type_char(), TypeChar::Int | TypeChar::Uint | TypeChar::Float) =>
+        {
+            Item {
+                size: kind.size_field() as usize,
+                signed: kind.type_char() == TypeChar::Int,
+                big_endian: kind.endianness() == Endianness::Big,
+                is_float: kind.type_char() == TypeChar::Float,
+            }
+        }
         other => return Err(not_integers(&other.descr())),
     };
     ensure!(

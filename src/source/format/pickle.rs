@@ -4,9 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_pickle::{DeOptions, HashableValue, Value};
 
+use super::pickle_shape::{self, PIXELS};
 use crate::error::{Error, Result};
 
-pub struct Dict(BTreeMap<HashableValue, Value>);
+pub struct Dict {
+    entries: BTreeMap<HashableValue, Value>,
+    /// NumPy's code for the pixels' type, if that isn't uint8.
+    wrong_pixel_type: Option<String>,
+}
 
 /// Python 2 wrote its strings as bytes, and Python 3 writes them as text.
 fn spellings(key: &str) -> [HashableValue; 2] {
@@ -14,30 +19,30 @@ fn spellings(key: &str) -> [HashableValue; 2] {
 }
 
 fn expected(key: &str, what: impl std::fmt::Display) -> Error {
-    Error::data(format!(
-        "expected a CIFAR pickle whose {key:?} is {what}; download it again, or save .npy files"
-    ))
+    Error::data(format!("expected a CIFAR pickle whose {key:?} is {what}; save .npy files instead"))
 }
 
 impl Dict {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        super::pickle_shape::check(bytes)?;
+        let wrong_pixel_type = pickle_shape::check(bytes)?;
         match serde_pickle::value_from_slice(bytes, DeOptions::new().replace_unresolved_globals()) {
-            Ok(Value::Dict(entries)) => Ok(Self(entries)),
+            Ok(Value::Dict(entries)) => Ok(Self { entries, wrong_pixel_type }),
             Ok(_) => Err(Error::data("this pickle isn't a dictionary, as CIFAR's are; save .npy files")),
             Err(error) => {
                 let error: String = error.to_string().chars().take(120).collect();
-                Err(Error::data(format!("the pickle is cut short or damaged ({error}); download it again")))
+                Err(Error::data(format!(
+                    "this pickle can't be read ({error}); if Python loads it, save .npy files"
+                )))
             }
         }
     }
 
     pub fn has(&self, key: &str) -> bool {
-        spellings(key).iter().any(|key| self.0.contains_key(key))
+        spellings(key).iter().any(|key| self.entries.contains_key(key))
     }
 
     fn take(&mut self, key: &str) -> Option<Value> {
-        spellings(key).iter().find_map(|key| self.0.remove(key))
+        spellings(key).iter().find_map(|key| self.entries.remove(key))
     }
 
     fn list<T>(&mut self, key: &str, item: impl Fn(Value) -> Option<T>) -> Option<Vec<T>> {
@@ -62,16 +67,26 @@ impl Dict {
         self.list(key, name).ok_or_else(|| expected(key, "a list of names"))
     }
 
-    /// The bytes of a NumPy array, which pickles as `(1, shape, dtype, is_fortran, bytes)`.
-    pub fn rows(&mut self, key: &str, rows: usize, columns: usize) -> Result<Vec<u8>> {
+    /// The bytes of the NumPy array of pixels, which pickles as `(1, shape, dtype, is_fortran, bytes)`.
+    pub fn pixels(&mut self, rows: usize, columns: usize) -> Result<Vec<u8>> {
+        if let Some(code) = &self.wrong_pixel_type {
+            return Err(Error::data(format!(
+                "the pixels have NumPy's type {code:?}; save them as uint8 from 0 to 255"
+            )));
+        }
         let shape = Value::Tuple(vec![Value::I64(rows as i64), Value::I64(columns as i64)]);
-        if let Some(Value::Tuple(mut state)) = self.take(key)
+        if let Some(Value::Tuple(mut state)) = self.take(PIXELS)
             && let [_, found, _, Value::Bool(false), Value::Bytes(bytes)] = &mut state[..]
             && *found == shape
             && bytes.len() == rows * columns
         {
             return Ok(std::mem::take(bytes));
         }
-        Err(expected(key, format_args!("a uint8 array of ({rows}, {columns}), with a row for each label")))
+        Err(expected(
+            PIXELS,
+            format_args!(
+                "a uint8 array of ({rows}, {columns}), with a row for each label, at protocol 2 to 4"
+            ),
+        ))
     }
 }

@@ -2,33 +2,56 @@
 //!
 //! That library recurses into containers and copies an object at each reference to it, so a
 //! kilobyte can ask for terabytes. A CIFAR pickle has a dozen containers and repeats only names.
+//!
+//! The library also drops an array's element type, so that is picked up here on the way.
 
 use std::collections::HashMap;
 
 use byteorder::{ByteOrder, LittleEndian};
 
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result};
+
+/// The key of a batch's array of pixels.
+pub const PIXELS: &str = "data";
 
 const MAX_CONTAINERS: usize = 64;
 const MAX_NAME: usize = 255;
 
-pub fn check(bytes: &[u8]) -> Result<()> {
-    // A pickle that is cut short is left for the library to report.
-    ensure!(
-        is_plain(bytes) != Some(false),
-        Data,
-        "this pickle is damaged, or holds more than CIFAR's plain lists and arrays; download it again, or save \
-         .npy files"
-    );
-    Ok(())
+/// Returns NumPy's code for the type of the pixels, such as `i1`, if that isn't uint8.
+pub fn check(bytes: &[u8]) -> Result<Option<String>> {
+    let (mut in_pixels, mut wrong_type) = (false, None);
+    // An array's type is the first string of a letter and digits after its key.
+    let note_type = |text: &[u8]| match text {
+        _ if text == PIXELS.as_bytes() => in_pixels = true,
+        [letter, size @ ..] if in_pixels && letter.is_ascii_alphabetic() && is_size(size) => {
+            in_pixels = false;
+            if text != b"u1" {
+                wrong_type = Some(text.escape_ascii().to_string());
+            }
+        }
+        _ => {}
+    };
+    match is_plain(bytes, note_type) {
+        Some(true) => Ok(wrong_type),
+        Some(false) => Err(Error::data(
+            "this pickle holds more than CIFAR's plain lists and arrays, or is damaged; if Python loads it, save \
+             .npy files",
+        )),
+        None => Err(Error::data("the pickle is cut short or damaged; download it again")),
+    }
+}
+
+fn is_size(text: &[u8]) -> bool {
+    matches!(text.len(), 1 | 2) && text.iter().all(u8::is_ascii_digit)
 }
 
 fn number(bytes: &mut &[u8], width: usize) -> Option<usize> {
     usize::try_from(LittleEndian::read_uint(bytes.split_off(..width)?, width)).ok()
 }
 
-/// Steps over the opcodes, which Python's `pickletools` lists. `None` if the bytes run out.
-fn is_plain(mut bytes: &[u8]) -> Option<bool> {
+/// Steps over the opcodes, which Python's `pickletools` lists, and shows each string to `visit`.
+/// `None` if the bytes run out.
+fn is_plain(mut bytes: &[u8], mut visit: impl FnMut(&[u8])) -> Option<bool> {
     let bytes = &mut bytes;
     let (mut containers, mut top_is_name, mut memo_is_name) = (0, false, HashMap::new());
     while containers <= MAX_CONTAINERS {
@@ -48,7 +71,9 @@ fn is_plain(mut bytes: &[u8]) -> Option<bool> {
             b'K' | b'M' | b'J' | b'G' | b'N' | 0x88 | 0x89 | b'(' | b'a' | b'e' | b's' | b'u' => false,
             // Strings and long integers.
             b'U' | b'C' | b'T' | b'B' | b'X' | 0x8a | 0x8c..=0x8e | 0x96 => {
-                bytes.split_off(..argument)?.len() <= MAX_NAME
+                let text = bytes.split_off(..argument)?;
+                visit(text);
+                text.len() <= MAX_NAME
             }
             // A class or a function, by two lines or by two strings.
             b'c' => {

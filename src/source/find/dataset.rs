@@ -1,0 +1,139 @@
+//! A dataset's forms, and the files that one split has in each.
+//!
+//! A *form* is one archive, or the files of one format in one folder. A split never joins two.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::names::{Container, KnownFile, SPLITS, is_published_archive_of};
+use crate::error::{Error, ErrorKind, Result};
+use crate::source::format::Cifar;
+use crate::source::{Kind, Split};
+
+/// All files of one dataset, in whichever forms.
+#[derive(Clone)]
+pub struct Dataset {
+    pub name: String,
+    pub(super) files: Vec<KnownFile>,
+    /// Where the search began.
+    pub(super) root: PathBuf,
+}
+
+/// The files of one split in one form.
+pub struct Files {
+    /// The name that picks this form.
+    pub name: String,
+    pub container: Container,
+    pub cifar: Option<Cifar>,
+    pub paths: Vec<PathBuf>,
+}
+
+impl Files {
+    /// Whether this is a published archive, and `other` lies in the folder that it unpacks to.
+    pub fn unpacks_to(&self, other: &Self) -> bool {
+        self.container == Container::Tar && is_published_archive_of(&self.paths[0], &other.paths[0])
+    }
+}
+
+fn is_packed(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "gz" || ending == "tgz")
+}
+
+/// `path` from `root`, with forward slashes on every system.
+pub fn relative(path: &Path, root: &Path) -> String {
+    let parts: Vec<_> =
+        path.strip_prefix(root).unwrap_or(path).iter().map(|it| it.to_string_lossy()).collect();
+    if parts.is_empty() { ".".into() } else { parts.join("/") }
+}
+
+impl Dataset {
+    pub fn kind(&self) -> Kind {
+        self.files[0].kind()
+    }
+
+    pub(super) fn has_images(&self) -> bool {
+        self.files.iter().any(|file| file.container != Container::Idx || file.slot == 0)
+    }
+
+    fn of_split(&self, split: Split) -> impl Iterator<Item = &KnownFile> {
+        self.files.iter().filter(move |file| file.split.is_none_or(|own| own == split))
+    }
+
+    pub fn has(&self, split: Split) -> bool {
+        self.of_split(split).next().is_some()
+    }
+
+    /// Each form as a dataset of its own, with a name such as `mnist:MNIST/raw`.
+    pub(super) fn forms(&self) -> Vec<Self> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for file in &self.files {
+            groups.entry((file.container, file.home())).or_default().push(file.clone());
+        }
+        let form = |(&(container, home), files): (&(Container, &Path), &Vec<KnownFile>)| {
+            let beside_binary =
+                container == Container::Pickle && groups.contains_key(&(Container::Binary, home));
+            let ending = if beside_binary { ":pickled" } else { "" };
+            let name = format!("{}:{}{ending}", self.name, relative(home, &self.root));
+            Self { name, files: files.clone(), root: self.root.clone() }
+        };
+        groups.iter().map(form).collect()
+    }
+
+    /// The forms that have the whole split, best first. The error names what the best form lacks.
+    pub fn complete_forms(&self, split: Split) -> Result<Vec<Files>> {
+        let forms = self.forms();
+        let mut complete: Vec<_> = forms.iter().filter_map(|form| form.whole_split(split)).collect();
+        complete.sort_by_key(|files| is_packed(&files.paths[0]));
+        if complete.is_empty() {
+            return Err(self.lacks(split, forms.iter().find(|form| form.has(split)).unwrap_or(&forms[0])));
+        }
+        Ok(complete)
+    }
+
+    /// Each group of IDX files that should hold the same: one form's copies of a file, packed or
+    /// spelled otherwise, with any namesakes that lie in other folders without their partner.
+    pub fn copies(&self) -> Vec<Vec<PathBuf>> {
+        let mut forms = self.forms();
+        forms.retain(|form| form.files[0].container == Container::Idx);
+        let mut groups = Vec::new();
+        for (split, slot) in SPLITS.into_iter().flat_map(|split| [(split, 0), (split, 1)]) {
+            let (whole, partial): (Vec<_>, Vec<_>) =
+                forms.iter().partition(|form| form.whole_split(split).is_some());
+            let strays: Vec<_> = partial.iter().flat_map(|form| form.in_slot(split, slot)).collect();
+            groups.extend(whole.iter().map(|form| [form.in_slot(split, slot), strays.clone()].concat()));
+            groups.push(strays);
+        }
+        groups.retain(|group| group.len() > 1);
+        groups
+    }
+
+    /// Those that map come first.
+    fn in_slot(&self, split: Split, slot: usize) -> Vec<PathBuf> {
+        let mut paths: Vec<_> =
+            self.of_split(split).filter(|it| it.slot == slot).map(|it| &it.path).collect();
+        paths.sort_by_key(|&path| (is_packed(path), path));
+        paths.into_iter().cloned().collect()
+    }
+
+    /// Of a dataset that is one form.
+    fn whole_split(&self, split: Split) -> Option<Files> {
+        let file = &self.files[0];
+        let best = |slot| self.in_slot(split, slot).into_iter().next();
+        let paths = (0..file.needed_for(split).len()).map(best).collect::<Option<_>>()?;
+        Some(Files { name: self.name.clone(), container: file.container, cifar: file.cifar, paths })
+    }
+
+    fn lacks(&self, split: Split, form: &Self) -> Error {
+        let needed = form.files[0].needed_for(split).into_iter().enumerate();
+        let missing: Vec<_> =
+            needed.filter(|&(slot, _)| form.in_slot(split, slot).is_empty()).map(|(_, name)| name).collect();
+        let message = format!(
+            "the {split} split of {} lacks {}; put what is missing in this folder and open the folder, or name \
+             the files that you have",
+            self.name,
+            missing.join(", ")
+        );
+        let folder = Some(form.files[0].home()).filter(|folder| *folder != Path::new(""));
+        Error::new(ErrorKind::NotFound, message).with_path(folder.unwrap_or(Path::new(".")))
+    }
+}
