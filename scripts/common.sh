@@ -27,10 +27,15 @@ need_libtorch() {
     export LD_LIBRARY_PATH
 }
 
-# Installs a version of Rust from conda-forge, with any further packages, and sets `toolchain`.
+# Installs a version of Rust from conda-forge, with any standard libraries that it lacks, and sets `toolchain`.
 need_rust() {
     toolchain=$cache/rust-$1
-    [ -x "$toolchain/bin/rustc" ] || micromamba create -q -y -p "$toolchain" -c conda-forge "rust=$1" "${@:2}"
+    local package action=create
+    for package in rust "${@:2}"; do
+        [ ! -d "$toolchain/conda-meta" ] || action=install
+        compgen -G "$toolchain/conda-meta/$package-$1*" >/dev/null ||
+            micromamba "$action" -q -y -p "$toolchain" -c conda-forge "rust=$1" "$package=$1"
+    done
 }
 
 # Runs a cargo command in release mode on one of the packages beside the crate.
