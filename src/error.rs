@@ -1,20 +1,27 @@
 //! The crate's one error type.
 
 use std::fmt::{self, Display};
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, where, and what to do about it.
 ///
-/// `Debug` prints the same sentence as `Display`, so `?` in `main` reads well.
+/// `Debug` prints the same sentence as `Display`, so `?` in `main` reads well. If the system or
+/// another library reported the fault, [`source`](std::error::Error::source) has that error.
 #[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     path: Option<PathBuf>,
     message: String,
+    cause: Option<Cause>,
 }
+
+/// Shared, so that an error can be cloned. It is only ever read, so a panic can't leave it half changed.
+type Cause = Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>;
 
 /// The broad cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +55,12 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, path: None, message: message.to_string() }
+        Self { kind, path: None, message: message.to_string(), cause: None }
+    }
+
+    /// Keeps the error that led to this one, for `source`.
+    pub(crate) fn caused_by(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { cause: Some(Arc::new(AssertUnwindSafe(Box::new(cause)))), ..self }
     }
 
     /// Keeps a path that is already there, since the innermost is the most exact.
@@ -69,7 +81,7 @@ impl Error {
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         let missing = error.kind() == std::io::ErrorKind::NotFound;
-        Self::new(if missing { ErrorKind::NotFound } else { ErrorKind::Io }, error)
+        Self::new(if missing { ErrorKind::NotFound } else { ErrorKind::Io }, &error).caused_by(error)
     }
 }
 
@@ -88,7 +100,11 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.cause.as_ref()?.0)
+    }
+}
 
 /// Names the file in an error from code that saw only its bytes.
 pub(crate) trait At<T> {

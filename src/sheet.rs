@@ -7,8 +7,11 @@ use std::path::Path;
 use crate::error::{At, Error, ErrorKind, Result, ensure};
 use crate::image::{Layout, PLANE, SIDE, VALUES};
 use crate::loader::Batch;
+use crate::staging::write_whole;
 
 const MAX_SIDE: usize = 8192;
+/// Programs that go by a file's name would fail to read a PNG with one of these extensions.
+const OTHER_FORMATS: &str = "avif bmp eps gif heic ico jpeg jpg jxl npy pdf pgm ppm svg tga tif tiff webp";
 
 /// A grid of samples, filled row by row and enlarged without smoothing.
 ///
@@ -32,14 +35,15 @@ impl ContactSheet {
     }
 
     /// Writes the samples of all `batches` as a PNG, over any earlier PNG at `path`. Spare cells are black.
+    /// The file appears whole or not at all.
     ///
     /// # Errors
     ///
     /// If the sheet would be empty or over 8,192 pixels on a side, the file can't be written, or
-    /// it exists and isn't a PNG.
+    /// it exists and isn't a PNG. Also if its name says another format, as `sheet.jpg` does.
     pub fn save(&self, batches: impl IntoIterator<Item = Batch<u8>>, path: impl AsRef<Path>) -> Result<()> {
         let (Self { columns, scale }, path) = (*self, path.as_ref());
-        check_replaceable(path).at(path)?;
+        check_replaceable(path).and_then(|()| check_extension(path)).at(path)?;
         let cell = SIDE.saturating_mul(scale);
         let fits = |cells: usize| (1..=MAX_SIDE).contains(&cells.saturating_mul(cell));
         let advice = "use a scale, a number of columns and a number of samples that fit";
@@ -63,9 +67,17 @@ impl ContactSheet {
             }
         }
         ensure!(count > 0, Settings, "there are no samples for the sheet; give it at least one batch");
-        let png = encode(&pixels, line).map_err(|error| Error::new(ErrorKind::Io, error))?;
-        std::fs::write(path, png).at(path)
+        let png =
+            encode(&pixels, line).map_err(|error| Error::new(ErrorKind::Io, &error).caused_by(error))?;
+        write_whole(path, &png).at(path)
     }
+}
+
+fn check_extension(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default();
+    let is_other = OTHER_FORMATS.split(' ').any(|other| extension.eq_ignore_ascii_case(other));
+    ensure!(!is_other, Settings, "a sheet is always a PNG; end its name in .png");
+    Ok(())
 }
 
 /// A slip on the command line must not cost a dataset.

@@ -29,6 +29,8 @@ pub(super) struct Remote<'a> {
     pub size: u64,
     pub sha256: &'a str,
     pub content: Packed,
+    /// The names and SHA-256 of the dataset's unpacked files, where they are known.
+    pub unpacked: &'a [(&'a str, &'a str)],
 }
 
 #[derive(Clone, Copy)]
@@ -63,15 +65,21 @@ impl Dataset {
                 "https://ossci-datasets.s3.amazonaws.com/mnist/",
             ],
             Self::FashionMnist => &[KERAS, "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/"],
-            Self::Kmnist => &["http://codh.rois.ac.jp/kmnist/dataset/kmnist/"],
+            Self::Kmnist => &[
+                "https://codh.rois.ac.jp/kmnist/dataset/kmnist/",
+                "http://codh.rois.ac.jp/kmnist/dataset/kmnist/",
+            ],
             Self::Cifar10 | Self::Cifar100 => &[KERAS, "https://www.cs.toronto.edu/~kriz/"],
         }
     }
 
     pub(super) fn files(self) -> Vec<Remote<'static>> {
+        let unpacked = self.unpacked();
+        let like_mnist = |checks| like_mnist(checks, unpacked);
         // The fast mirror is only known to carry the python version of CIFAR.
-        let cifar =
-            |cifar, name, size, sha256| vec![Remote { name, size, sha256, content: Packed::Cifar(cifar) }];
+        let cifar = |cifar, name, size, sha256| {
+            vec![Remote { name, size, sha256, content: Packed::Cifar(cifar), unpacked }]
+        };
         match self {
             Self::Mnist => like_mnist([
                 (9912422, "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609"),
@@ -105,9 +113,62 @@ impl Dataset {
             ),
         }
     }
+
+    fn unpacked(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Mnist => &[
+                (
+                    "train-images-idx3-ubyte",
+                    "ba891046e6505d7aadcbbe25680a0738ad16aec93bde7f9b65e87a2fc25776db",
+                ),
+                (
+                    "train-labels-idx1-ubyte",
+                    "65a50cbbf4e906d70832878ad85ccda5333a97f0f4c3dd2ef09a8a9eef7101c5",
+                ),
+                (
+                    "t10k-images-idx3-ubyte",
+                    "0fa7898d509279e482958e8ce81c8e77db3f2f8254e26661ceb7762c4d494ce7",
+                ),
+                (
+                    "t10k-labels-idx1-ubyte",
+                    "ff7bcfd416de33731a308c3f266cc351222c34898ecbeaf847f06e48f7ec33f2",
+                ),
+            ],
+            Self::FashionMnist => &[
+                (
+                    "train-images-idx3-ubyte",
+                    "c59f468a2f672dc815687fe0f83887768d799fd8a3f3276145d20f83aa44d888",
+                ),
+                (
+                    "train-labels-idx1-ubyte",
+                    "bad3541b69d912435c50bb6ba87bec294ff4f6a2e1246121d8633921760443d9",
+                ),
+                (
+                    "t10k-images-idx3-ubyte",
+                    "5b4141f0afbad91edebe8549f8fcffe087ea10ca49f1dbef5c9a5cd8815ce37b",
+                ),
+                (
+                    "t10k-labels-idx1-ubyte",
+                    "0402a96d92fd2663957122ceb108a494c5af83dab82d92729df917d7dec38c34",
+                ),
+            ],
+            Self::Cifar10 => &[
+                ("data_batch_1.bin", "cee916563c9f80d84e3cc88e17fdc0941787f1244f00a67874d45b261883ada5"),
+                ("data_batch_2.bin", "a591ca11fa1708a91ee40f54b3da4784ccd871ecf2137de63f51ada8b3fa57ed"),
+                ("data_batch_3.bin", "bbe8596564c0f86427f876058170b84dac6670ddf06d79402899d93ceea26f67"),
+                ("data_batch_4.bin", "014e562d6e23c72197cc727519169a60359f5eccd8945ad5a09d710285ff4e48"),
+                ("data_batch_5.bin", "755304fc0b379caeae8c14f0dac912fbc7d6cd469eb67a1029a08a39453a9add"),
+                ("test_batch.bin", "8e2eb146ae340b09e24670f29cabc6326dba54da8789dab6768acf480273f65b"),
+                // As it is written here, and as it was published, with a blank line at its end.
+                ("batches.meta.txt", "2ce042b1e0b48db4bb214408e6414ba18b2731c24af244f2d6c112fddf31af00"),
+                ("batches.meta.txt", "558e74b5e208382e186da55784b4bac2cd52e558448e1b5800990fdb28ed8033"),
+            ],
+            Self::Kmnist | Self::Cifar100 => &[],
+        }
+    }
 }
 
-fn like_mnist(checks: [(u64, &'static str); 4]) -> Vec<Remote<'static>> {
+fn like_mnist<'a>(checks: [(u64, &'a str); 4], unpacked: &'a [(&'a str, &'a str)]) -> Vec<Remote<'a>> {
     let files = [
         ("train-images-idx3-ubyte.gz", 16 + 60_000 * 784),
         ("train-labels-idx1-ubyte.gz", 8 + 60_000),
@@ -115,7 +176,7 @@ fn like_mnist(checks: [(u64, &'static str); 4]) -> Vec<Remote<'static>> {
         ("t10k-labels-idx1-ubyte.gz", 8 + 10_000),
     ];
     let remote =
-        |((name, unpacked), (size, sha256))| Remote { name, size, sha256, content: Packed::Idx(unpacked) };
+        |((name, len), (size, sha256))| Remote { name, size, sha256, content: Packed::Idx(len), unpacked };
     files.into_iter().zip(checks).map(remote).collect()
 }
 

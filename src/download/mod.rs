@@ -1,22 +1,24 @@
 //! Downloads a dataset once, checked, and in the form that maps.
 
 mod catalog;
+mod checksums;
 mod store;
 #[cfg(test)]
 mod tests;
 mod transfer;
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use catalog::Dataset;
 use catalog::Remote;
 use etcetera::BaseStrategy;
+use store::Stored;
 use transfer::Mirrors;
 use ureq::Proxy;
 
-use crate::error::{At, Error, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::staging::Staging;
 
 /// Gets a dataset into a folder, unless it is there.
@@ -27,9 +29,10 @@ use crate::staging::Staging;
 /// # Ok::<(), mnist_overlay::Error>(())
 /// ```
 ///
-/// Each file's size and SHA-256 are checked. After an error, a stall or a wrong hash, the next mirror
-/// is tried. Redirects, the proxy variables and the system's certificates are honoured. Files appear
-/// whole or not at all, and of several processes that ask at once, one downloads while the others wait.
+/// Each file's size and SHA-256 are checked, when it arrives and on each later run. After an error, a
+/// stall, a trickle or a wrong hash, the next mirror is tried. Redirects, the proxy variables and the
+/// system's certificates are honoured. Files appear whole or not at all, and of several processes that
+/// ask at once, one downloads while the others wait.
 #[must_use = "nothing is downloaded until `run`"]
 pub struct Download<'a> {
     dataset: Dataset,
@@ -37,13 +40,15 @@ pub struct Download<'a> {
     mirrors: Vec<String>,
     patience: Duration,
     progress: Box<dyn FnMut(u64, u64) + Send + 'a>,
+    notices: Box<dyn FnMut(&str) + Send + 'a>,
 }
 
 impl<'a> Download<'a> {
     /// A download from the public mirrors into the user's cache folder.
     pub fn new(dataset: Dataset) -> Self {
         let patience = Duration::from_secs(30);
-        Self { dataset, root: None, mirrors: Vec::new(), patience, progress: Box::new(|_, _| ()) }
+        let (progress, notices) = (Box::new(|_, _| ()), Box::new(|_: &str| ()));
+        Self { dataset, root: None, mirrors: Vec::new(), patience, progress, notices }
     }
 
     /// Uses this folder instead of the cache. The dataset gets a folder of its own within it.
@@ -58,7 +63,8 @@ impl<'a> Download<'a> {
         self
     }
 
-    /// How long a mirror may stay silent before the next is tried. The default is 30 seconds.
+    /// How long a mirror may stay silent, or [too slow](crate::guide::data#downloading), before the
+    /// next is tried. The default is 30 seconds.
     pub fn stall_timeout(self, patience: Duration) -> Self {
         Self { patience, ..self }
     }
@@ -66,6 +72,12 @@ impl<'a> Download<'a> {
     /// Is told the bytes received and the bytes needed, as they arrive.
     pub fn progress(self, report: impl FnMut(u64, u64) + Send + 'a) -> Self {
         Self { progress: Box::new(report), ..self }
+    }
+
+    /// Is told, in a sentence for the user, that the download waits for another process, or that the
+    /// folder has files with no checksum.
+    pub fn notices(self, report: impl FnMut(&str) + Send + 'a) -> Self {
+        Self { notices: Box::new(report), ..self }
     }
 
     /// The folder that the dataset has or would get. This touches neither the disk nor the network.
@@ -81,11 +93,12 @@ impl<'a> Download<'a> {
         Ok(self.root.clone().map_or_else(cache, Ok)?.join(self.dataset.to_string()))
     }
 
-    /// Downloads the dataset unless all its files are there, and returns the folder to open.
+    /// Checks the files that are there, downloads the rest, and returns the folder to open.
     ///
     /// # Errors
     ///
-    /// If no mirror delivers a file, the folder can't be written, or it has a file that isn't the dataset's.
+    /// If no mirror delivers a file, the folder can't be written, or it has a file that is damaged
+    /// or isn't the dataset's.
     pub fn run(self) -> Result<PathBuf> {
         let files = self.dataset.files();
         self.get(&files, Proxy::try_from_env())
@@ -93,31 +106,52 @@ impl<'a> Download<'a> {
 
     fn get(mut self, files: &[Remote], proxy: Option<Proxy>) -> Result<PathBuf> {
         let folder = self.folder()?;
-        let stored = || files.iter().map(|file| file.is_stored(&folder)).collect::<Result<Vec<_>>>();
         // A complete folder needs no lock, so it may be read-only.
-        if !stored()?.contains(&false) {
+        if self.needed(files, &folder)?.is_empty() {
             return Ok(folder);
         }
-        let staging = Staging::lock(&folder)?;
-        let mut files: Vec<_> = files.iter().zip(stored()?).collect();
-        // The files that are there go first, so that nothing joins them until they have been compared.
-        files.sort_by_key(|&(_, stored)| !stored);
-        if files.iter().all(|&(_, stored)| stored) {
-            return Ok(folder);
-        }
+        let waiting = format!("{}: waiting for another process that is downloading here", folder.display());
+        let staging = Staging::lock(&folder, || (self.notices)(&waiting))?;
+        let needed = self.needed(files, &folder)?;
 
         if self.mirrors.is_empty() {
             self.mirrors.extend(self.dataset.mirrors().iter().map(|&url| url.into()));
         }
         let mut mirrors = Mirrors::new(self.mirrors, self.patience, proxy);
-        let (mut done, total) = (0, files.iter().map(|(file, _)| file.size).sum());
-        for (file, _) in files {
+        let (mut done, total) = (0, needed.iter().map(|file| file.size).sum());
+        for file in needed {
             let path = staging.path(file.name);
-            mirrors.get(file, &path, &mut |received| (self.progress)(done + received, total))?;
+            mirrors.get(&file, &path, &mut |received| (self.progress)(done + received, total))?;
             file.store(&staging, &folder).at(&path)?;
             done += file.size;
         }
-        Ok(folder)
+        let mut paths = files.iter().flat_map(Remote::outputs).map(|(name, _)| folder.join(name));
+        match paths.find(|path| !path.exists()) {
+            None => Ok(folder),
+            Some(path) => {
+                Err(Error::new(ErrorKind::NotFound, "this was deleted during the download; fetch again"))
+                    .at(&path)
+            }
+        }
+    }
+
+    /// What to download: nothing for a complete folder, which must work offline.
+    fn needed<'r>(&mut self, files: &[Remote<'r>], folder: &Path) -> Result<Vec<Remote<'r>>> {
+        let stored = files.iter().map(|file| file.stored(folder)).collect::<Result<Vec<_>>>()?;
+        let those =
+            |wanted| files.iter().zip(&stored).filter(move |(_, it)| **it == wanted).map(|(file, _)| *file);
+        if stored.contains(&Stored::Incomplete) {
+            // Files with no checksum go first, so that nothing joins them until they have been compared.
+            return Ok(those(Stored::Unchecked).chain(those(Stored::Incomplete)).collect());
+        }
+        if stored.contains(&Stored::Unchecked) {
+            (self.notices)(&format!(
+                "{}: these files were stored without checksums, so only their sizes were checked. \
+                 For a full check, move one away and fetch again",
+                folder.display()
+            ));
+        }
+        Ok(Vec::new())
     }
 }
 

@@ -3,9 +3,21 @@
 use std::path::Path;
 
 use super::catalog::{Packed, Remote};
-use crate::error::{At, Error, Result};
+use crate::error::{At, Error, Result, ensure};
 use crate::source::{Cifar, Content, SPLITS, cifar_names, gunzip, pickle_to_binary, tar_members};
 use crate::staging::Staging;
+
+const NOT_PUBLISHED: &str =
+    "this isn't the published file: it is damaged, or another dataset's; move it away and fetch again";
+
+/// How much of a download a folder has. The least comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stored {
+    Incomplete,
+    /// Every file has its size, but one has no checksum to compare with.
+    Unchecked,
+    Intact,
+}
 
 /// Each batch's name as a pickle, and its size in the binary layout.
 fn batches(cifar: Cifar) -> impl Iterator<Item = (&'static str, u64)> {
@@ -17,7 +29,7 @@ fn batches(cifar: Cifar) -> impl Iterator<Item = (&'static str, u64)> {
 
 impl Remote<'_> {
     /// The files that this becomes, each with its size if that is fixed.
-    fn outputs(&self) -> Vec<(String, Option<u64>)> {
+    pub fn outputs(&self) -> Vec<(String, Option<u64>)> {
         match self.content {
             Packed::Idx(size) => vec![(self.name.trim_end_matches(".gz").into(), Some(size))],
             Packed::Cifar(cifar) => {
@@ -27,31 +39,42 @@ impl Remote<'_> {
         }
     }
 
-    /// A file of another size isn't ours, so it is neither trusted nor replaced.
-    pub fn is_stored(&self, folder: &Path) -> Result<bool> {
-        let mut all_there = true;
-        for (name, expected) in self.outputs() {
+    /// Only reads. A file with other bytes may not be ours, so it is neither trusted nor replaced.
+    pub fn stored(&self, folder: &Path) -> Result<Stored> {
+        let check = |name: &str, size: Option<u64>| {
+            let bytes = Content::map(&folder.join(name))?.bytes;
+            let (found, expected) = (bytes.len() as u64, size.unwrap_or(bytes.len() as u64));
+            ensure!(
+                found == expected,
+                Data,
+                "this has {found} bytes instead of {expected}; delete it and fetch again"
+            );
+            let is_intact = self.is_intact(folder, name, &bytes);
+            ensure!(is_intact != Some(false), Data, "{NOT_PUBLISHED}");
+            Ok(if is_intact.is_some() { Stored::Intact } else { Stored::Unchecked })
+        };
+        self.outputs().iter().try_fold(Stored::Intact, |least, (name, size)| {
             let path = folder.join(name);
-            match (path.metadata().map(|file| file.len()), expected) {
-                (Ok(found), Some(expected)) if found != expected => {
-                    let message =
-                        format!("this has {found} bytes instead of {expected}; delete it and fetch again");
-                    return Err(Error::data(message)).at(&path);
-                }
-                (found, _) => all_there &= found.is_ok(),
-            }
-        }
-        Ok(all_there)
+            Ok(least.min(if path.exists() { check(name, *size).at(&path)? } else { Stored::Incomplete }))
+        })
     }
 
     /// Unpacks the checked file that `staging` holds under this name, and publishes what `folder`
     /// lacks. What it has must be the same, since other datasets have files of these names and sizes.
     pub fn store(&self, staging: &Staging, folder: &Path) -> Result<()> {
         let packed = Content::map(&staging.path(self.name))?;
-        let publish = |name: &str, bytes: &[u8]| match folder.join(name) {
-            path if !path.exists() => staging.write(name, bytes),
-            path if Content::map(&path).at(&path)?.bytes == bytes => Ok(()),
-            path => Err(Error::data("this isn't the published file; move it away and fetch again")).at(&path),
+        let existing = |name: &str| {
+            let path = folder.join(name);
+            path.exists().then(|| Content::map(&path)).transpose().at(&path)
+        };
+        let publish = |name: &str, bytes: &[u8]| {
+            // The checksum goes first, so that no kill leaves a file without one.
+            self.remember(staging, name, bytes)?;
+            let is_new = !folder.join(name).exists() && staging.add(name, bytes)?;
+            if is_new || existing(name)?.is_some_and(|file| file.bytes == bytes) {
+                return Ok(());
+            }
+            Err(Error::data(NOT_PUBLISHED)).at(&folder.join(name))
         };
         let Packed::Cifar(cifar) = self.content else {
             return publish(&self.outputs()[0].0, &gunzip(packed)?.bytes);
@@ -67,10 +90,13 @@ impl Remote<'_> {
         for (name, stored) in names {
             publish(&stored, &pickle_to_binary(take(name)?, cifar)?)?;
         }
-        if !folder.join(names_text).exists() {
-            let text = cifar_names(&take(names_pickle)?.bytes, cifar)?.join("\n") + "\n";
-            staging.write(names_text, text.as_bytes())?;
+        let classes = cifar_names(&take(names_pickle)?.bytes, cifar)?;
+        match existing(names_text)? {
+            // The same names with other line ends will do.
+            Some(file) if cifar_names(&file.bytes, cifar).is_ok_and(|found| found == classes) => {
+                publish(names_text, &file.bytes)
+            }
+            _ => publish(names_text, (classes.join("\n") + "\n").as_bytes()),
         }
-        Ok(())
     }
 }

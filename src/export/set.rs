@@ -1,128 +1,91 @@
-//! The three files of one set.
+//! Writes the files of one set, or compares them with what would be written.
 
-use std::fmt::{self, Display};
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
 
-use crate::image::sealed::Dtype;
-use crate::render::Renderer;
-use crate::{Batch, Element, Sample};
+use super::format::{Part, encode};
+use crate::error::{At, Error, Result};
+use crate::staging::sync;
+use crate::{Batch, Element};
 
-const FILES: [&str; 3] = ["data.npy", "labels.npy", "samples.csv"];
-const COLUMNS: &str =
-    "position,digit,label,method,background,background_label,digit_color,background_color,sigma,aligned";
-
-/// Joins small batches into few writes. Larger ones bypass it.
+/// Joins small batches into few writes or reads. Larger writes bypass it.
 const BUFFER: usize = 256 << 10;
 const FLUSH_EVERY: usize = 64 << 20;
 
-struct Array {
-    header: Vec<u8>,
-    /// The bytes for each sample.
-    stride: usize,
-}
+/// A set's files, written but not yet sure to be on the disk.
+pub struct Unsynced(Vec<File>);
 
-impl Array {
-    /// Version 1.0 of the format, padded to 64 bytes as `numpy.save` does it.
-    fn new(dtype: &str, shape: &str, stride: usize) -> Self {
-        let text = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({shape}), }}");
-        let text = format!("{text:117}\n");
-        let header = [b"\x93NUMPY\x01\x00", &(text.len() as u16).to_le_bytes()[..], text.as_bytes()].concat();
-        Self { header, stride }
+impl Unsynced {
+    pub fn sync_and_close(self) -> io::Result<()> {
+        self.0.iter().try_for_each(sync)
     }
 }
 
-pub struct Shapes {
-    len: usize,
-    data: Array,
-    labels: Array,
-}
-
-impl Shapes {
-    pub fn new(len: usize, renderer: &Renderer, classes: usize) -> Self {
-        let shape = renderer.layout.shape(len).map(|size| size.to_string()).join(", ");
-        let dtype = if renderer.dtype == Dtype::U8 { "|u1" } else { "<f4" };
-        let (label_type, label_bytes) = if classes <= 256 { ("|u1", 1) } else { ("<u4", 4) };
-        Self {
-            len,
-            data: Array::new(dtype, &shape, renderer.dtype.sample_bytes()),
-            labels: Array::new(label_type, &format!("{len},"), label_bytes),
-        }
-    }
-
-    /// Whether a set has all its files, with sizes that fit.
-    pub fn is_whole(&self, set: &Path) -> bool {
-        let [data, labels, samples] = FILES.map(|name| set.join(name).metadata().map(|file| file.len()).ok());
-        let size = |array: &Array| Some(array.header.len() as u64 + self.len as u64 * array.stride as u64);
-        let least_table = COLUMNS.len() as u64 + self.len as u64 * "0,0,0,plain,,,,,0,\n".len() as u64;
-        data == size(&self.data) && labels == size(&self.labels) && samples > Some(least_table)
-    }
-}
-
-/// Makes the folder `set`, and returns its files, which are not synced yet.
+/// Makes the folder `set` with these files. `unwritten` explains a fault of the disk.
 pub fn write<T: Element>(
     set: &Path,
-    shapes: &Shapes,
-    batches: impl Iterator<Item = Batch<T>>,
-) -> io::Result<Vec<File>> {
-    fs::create_dir(set)?;
-    let [data, labels, samples] = FILES.map(|name| File::create(set.join(name)));
-    let mut files = [data?, labels?, samples?].map(|file| BufWriter::with_capacity(BUFFER, file));
-    let [data, labels, samples] = &mut files;
-    data.write_all(&shapes.data.header)?;
-    labels.write_all(&shapes.labels.header)?;
-    writeln!(samples, "{COLUMNS}")?;
-    // A large set goes to the disk while it is made, instead of all at its end.
-    let (flushed, (wake, woken)) = (data.get_ref().try_clone()?, mpsc::sync_channel(1));
+    parts: &[Part],
+    batches: impl Iterator<Item = Result<Batch<T>>>,
+    unwritten: &impl Fn(io::Error) -> Error,
+) -> Result<Unsynced> {
+    fs::create_dir(set).map_err(unwritten)?;
+    let create = |part: &Part| Ok(BufWriter::with_capacity(BUFFER, File::create(set.join(part.name))?));
+    let mut files: Vec<_> = parts.iter().map(create).collect::<io::Result<_>>().map_err(unwritten)?;
+    // The first file is the largest. It goes to the disk while it is made, instead of all at its end.
+    let largest = files[0].get_ref().try_clone().map_err(unwritten)?;
+    let (wake, woken) = mpsc::sync_channel(1);
     thread::scope(|scope| {
-        let flusher = scope.spawn(move || woken.iter().try_for_each(|()| flushed.sync_data()));
-        let mut unflushed = 0;
-        for batch in batches {
-            data.write_all(bytemuck::cast_slice(batch.images()))?;
-            for sample in batch.samples() {
-                labels.write_all(&sample.label.to_le_bytes()[..shapes.labels.stride])?;
-                write_row(samples, sample)?;
-            }
-            unflushed += size_of_val(batch.images());
+        let flusher = scope.spawn(move || woken.iter().try_for_each(|()| sync(&largest)));
+        let (files, mut unflushed) = (&mut files, 0);
+        // The flusher ends when this closure is dropped, and `wake` with it.
+        encode(parts, batches, move |at, bytes| {
+            unflushed += bytes.len();
             if unflushed >= FLUSH_EVERY && wake.try_send(()).is_ok() {
                 unflushed = 0;
             }
-        }
-        drop(wake);
-        flusher.join().expect("syncing doesn't panic")
+            files[at].write_all(bytes).map_err(unwritten)
+        })?;
+        flusher.join().expect("syncing doesn't panic").map_err(unwritten)
     })?;
-    files.into_iter().map(|file| Ok(file.into_inner()?)).collect()
+    let flushed = files.into_iter().map(|file| file.into_inner().map_err(|error| unwritten(error.into())));
+    flushed.collect::<Result<_>>().map(Unsynced)
 }
 
-fn write_row(csv: &mut impl Write, sample: &Sample) -> io::Result<()> {
-    let Sample { position, digit, label, method, sigma, .. } = sample;
-    writeln!(
-        csv,
-        "{position},{digit},{label},{method},{},{},{},{},{sigma},{}",
-        OrEmpty(sample.background),
-        OrEmpty(sample.background_label),
-        OrEmpty(sample.digit_color.map(Hex)),
-        OrEmpty(sample.background_color.map(Hex)),
-        OrEmpty(sample.aligned),
-    )
-}
-
-struct OrEmpty<T>(Option<T>);
-
-impl<T: Display> Display for OrEmpty<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.as_ref().map_or(Ok(()), |value| value.fmt(f))
+/// Only reads. Returns the name of a file in `set` that `write` would have written otherwise.
+pub fn compare<T: Element>(
+    set: &Path,
+    parts: &[Part],
+    batches: impl Iterator<Item = Result<Batch<T>>>,
+) -> Result<Option<&'static str>> {
+    let paths: Vec<_> = parts.iter().map(|part| set.join(part.name)).collect();
+    let open = |path| Ok(BufReader::with_capacity(BUFFER, File::open(path).at(path)?));
+    let mut files: Vec<_> = paths.iter().map(|path| open(path.as_path())).collect::<Result<_>>()?;
+    let mut same = vec![true; parts.len()];
+    encode(parts, batches, |at, bytes| {
+        same[at] = same[at] && goes_on_with(&mut files[at], bytes).at(&paths[at])?;
+        Ok(())
+    })?;
+    for (at, file) in files.iter_mut().enumerate() {
+        if !same[at] || !file.fill_buf().at(&paths[at])?.is_empty() {
+            return Ok(Some(parts[at].name));
+        }
     }
+    Ok(None)
 }
 
-struct Hex([u8; 3]);
-
-impl Display for Hex {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [red, green, blue] = self.0;
-        write!(f, "#{:06x}", u32::from_be_bytes([0, red, green, blue]))
+/// Whether the file's next bytes are these.
+fn goes_on_with(file: &mut impl BufRead, mut expected: &[u8]) -> io::Result<bool> {
+    while !expected.is_empty() {
+        let found = file.fill_buf()?;
+        let len = found.len().min(expected.len());
+        if len == 0 || found[..len] != expected[..len] {
+            return Ok(false);
+        }
+        file.consume(len);
+        expected = &expected[len..];
     }
+    Ok(true)
 }

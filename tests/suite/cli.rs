@@ -7,8 +7,8 @@ use mnist_overlay::{Backgrounds, Digits, Layout, Loader, Method, Noise, Split};
 
 use crate::common::command::*;
 use crate::common::files::*;
-use crate::export::read_png;
 use crate::forms::idx_pair;
+use crate::sheet::read_png;
 
 #[test]
 fn export_gives_what_the_library_does_with_the_same_settings() {
@@ -58,7 +58,7 @@ fn a_killed_export_is_finished_by_the_same_command() {
     while !root.path().join("killed/002").exists() {
         assert!(running.try_wait().unwrap().is_none());
     }
-    let second = export("killed", 1).output().unwrap();
+    let second = export("killed", 100_000).output().unwrap();
     running.kill().and_then(|()| running.wait()).unwrap();
     assert!(
         second.status.code() == Some(1) && String::from_utf8_lossy(&second.stderr).contains("another export")
@@ -80,6 +80,8 @@ fn preview_has_a_row_for_each_method_over_the_same_digits() {
     let rows = ["plain", "inverse"].map(|method| preview(&format!("--method {method} --count 16")).1);
     assert!(preview("--method plain --method inverse:2") == (1024, rows.concat()));
     assert_eq!(preview("--scale 1").1.len(), 64 * 3072);
+    let mixes = |name| succeeds(&mut command(&root, &format!("{name} --help"))).contains("mixed");
+    assert!(mixes("export") && !mixes("preview"));
 }
 
 #[test]
@@ -126,6 +128,7 @@ fn mistakes_get_advice_and_a_conventional_exit_code() {
         ("preview --demo --method invert --out x", 2, "random-color"),
         ("preview --demo --method plain:0 --out x", 2, "weight"),
         ("preview --demo --count 99999999 --out x", 2, "8192 pixels"),
+        ("preview --demo --out x.jpg", 2, "end its name in .png"),
         ("preview --demo --out absent/x", 1, "absent"),
         ("preview --out x", 1, "run `mnist-overlay fetch mnist`, or pass --digits PATH or --demo"),
         ("bench --digits file", 2, "add --labels"),
@@ -195,6 +198,19 @@ mod linux {
         );
         assert!(snapshot(&root) == before);
         assert!(succeeds(&mut command(&root, &format!("{export} 2"))).contains("1 written, 1 already there"));
+    }
+
+    #[test]
+    fn a_preview_that_fails_leaves_the_earlier_one() {
+        let root = folder(&[]);
+        succeeds(&mut command(&root, "preview --demo --out p.png"));
+        let before = snapshot(&root);
+        fails(
+            &mut limited(&root, "trap '' XFSZ; ulimit -f 4", "preview --demo --seed 1 --out p.png"),
+            1,
+            "p.png",
+        );
+        assert!(snapshot(&root) == before);
     }
 
     #[test]

@@ -1,9 +1,10 @@
-//! Exports and contact sheets, as library calls.
+//! Exports, as library calls.
 
+use std::error::Error;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use mnist_overlay::{ContactSheet, Digits, Layout, Loader, LoaderBuilder, Method, Shard};
+use mnist_overlay::{Digits, Layout, Loader, LoaderBuilder, Method, Noise, Shard};
 
 use crate::common::files::*;
 use crate::common::*;
@@ -92,9 +93,10 @@ fn a_folder_with_anything_else_is_refused_and_left_as_it_is() {
 }
 
 #[test]
-fn a_run_that_finished_no_set_does_not_block_other_settings() {
+fn a_manifest_without_sets_does_not_block_other_settings() {
     let (retried, straight) = (folder(&[]), folder(&[]));
-    export(varied(31), &retried, 0..0).unwrap();
+    export(varied(31), &retried, 0..1).unwrap();
+    fs::remove_dir_all(retried.path().join("000")).unwrap();
     [&retried, &straight].into_iter().for_each(|root| assert_eq!(export(varied(30), root, 0..1).unwrap(), 1));
     assert!(snapshot(retried) == snapshot(straight));
 }
@@ -107,33 +109,103 @@ fn a_folder_in_use_is_refused() {
 }
 
 #[test]
-fn a_sheet_replaces_no_file_but_a_png() {
-    let root = folder(&[("data.npy", b"precious")]);
-    let batches = clean(1).build().unwrap().epoch(0);
-    assert_refused(ContactSheet::new(1, 1).save(batches, root.path().join("data.npy")), &["isn't a PNG"]);
-    assert_eq!(snapshot(root)[0].1, b"precious");
-}
-
-/// The width and the RGB pixels.
-pub fn read_png(path: impl AsRef<std::path::Path>) -> (usize, Vec<u8>) {
-    let mut reader = png::Decoder::new(std::io::Cursor::new(fs::read(path).unwrap())).read_info().unwrap();
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    (reader.next_frame(&mut pixels).unwrap().width as usize, pixels)
+fn a_kept_set_that_differs_is_named_and_left_alone() {
+    let (root, other) = (folder(&[]), folder(&[]));
+    let settings = || varied(30).masks(true).batch_size(7);
+    export(settings(), &root, 0..3).unwrap();
+    export(settings().noise(Noise::gaussian(0.5)), &other, 0..3).unwrap();
+    let read = |root: &tempfile::TempDir, name: &str| fs::read(root.path().join("001").join(name)).unwrap();
+    let last_changed = |name| {
+        let mut bytes = read(&root, name);
+        *bytes.last_mut().unwrap() ^= 1;
+        (name, bytes)
+    };
+    let table = read(&root, "samples.csv");
+    for (name, wrong) in [
+        last_changed("data.npy"),
+        last_changed("labels.npy"),
+        last_changed("masks.npy"),
+        ("samples.csv", table[..table.len() - 1].to_vec()),
+        ("samples.csv", [&table[..], b"\n"].concat()),
+        ("data.npy", read(&other, "data.npy")),
+    ] {
+        let right = read(&root, name);
+        put(root.path().join("001"), name, wrong);
+        let before = snapshot(&root);
+        for epochs in [0..3, 1..5] {
+            assert_refused(export(settings(), &root, epochs), &[&format!("001: this set's {name} differs")]);
+        }
+        assert!(snapshot(&root) == before);
+        put(root.path().join("001"), name, right);
+    }
+    ["000", "002"]
+        .into_iter()
+        .for_each(|set| _ = put(root.path().join(set), "data.npy", read(&root, "data.npy")));
+    assert_refused(export(settings(), &root, 0..3), &["000: this set's data.npy", "differ too: 002"]);
 }
 
 #[test]
-fn a_sheet_enlarges_without_smoothing_in_either_layout() {
-    let (root, drawn) = (folder(&[]), epoch(varied(5), 0));
-    for layout in [Layout::Nchw, Layout::Nhwc] {
-        let (path, loader) =
-            (root.path().join("sheet.png"), varied(5).layout(layout).batch_size(3).build().unwrap());
-        ContactSheet::new(2, 3).save(loader.epoch(0), &path).unwrap();
-        let (width, pixels) = read_png(path);
-        assert_eq!((width, pixels.len()), (192, 192 * 288 * 3));
-        for (at, &value) in pixels.iter().enumerate() {
-            let (x, y) = (at / 3 % width / 3, at / 3 / width / 3);
-            let cell = drawn.get(y / 32 * 2 + x / 32);
-            assert_eq!(value, cell.map_or(0, |(_, image)| image[at % 3 * 1024 + y % 32 * 32 + x % 32]));
-        }
+fn a_loader_with_masks_exports_them() {
+    let (root, loader) = (folder(&[]), varied(30).masks(true).batch_size(7).build::<f32>().unwrap());
+    loader.export(&root, 2..3, |_| ()).unwrap();
+    let masks: Vec<u8> = loader.epoch(2).flat_map(|batch| batch.masks().unwrap().to_vec()).collect();
+    assert!(fs::read(root.path().join("002/masks.npy")).unwrap() == npy("|u1", "30, 32, 32", &masks));
+}
+
+/// The first release wrote a folder without masks whatever the loader had.
+#[test]
+fn masks_are_added_to_every_set_that_lacks_them() {
+    let (root, straight, masked) = (folder(&[]), folder(&[]), || varied(30).masks(true));
+    export(masked(), &straight, 0..3).unwrap();
+    export(varied(30), &root, 0..2).unwrap();
+    assert_eq!(export(masked(), &root, 2..3).unwrap(), 1);
+    assert!(snapshot(&root) == snapshot(&straight));
+
+    // As a kill would leave it.
+    fs::remove_file(root.path().join("001/masks.npy")).unwrap();
+    assert_refused(export(varied(30), &root, 0..4), &["masks was \"true\""]);
+    assert_eq!(export(masked(), &root, 0..1).unwrap(), 0);
+    assert!(snapshot(&root) == snapshot(&straight));
+}
+
+#[test]
+fn deleting_files_during_an_export_is_an_error() {
+    for deleted in [&["000"][..], &["000/labels.npy"], &["manifest.json"], &["000", "manifest.json"], &[""]] {
+        let (root, loader) = (folder(&[]), varied(30).build::<u8>().unwrap());
+        let sets = root.path().join("sets");
+        // While the third set is made, the first is in place.
+        let outcome = loader.export(&sets, 0..5, |done| {
+            for path in deleted.iter().filter(|_| done == 90).map(|name| sets.join(name)) {
+                // The second set may be moving meanwhile, and defeat one try.
+                while path.exists() {
+                    let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+                }
+            }
+        });
+        assert_refused(outcome, &[if deleted == [""] { "sets" } else { "during the export" }]);
     }
+}
+
+#[test]
+fn a_finished_export_is_run_again_without_a_lock_or_a_write() {
+    let root = folder(&[]);
+    export(varied(30), &root, 0..2).unwrap();
+    fs::remove_file(root.path().join(".mnist-overlay-lock")).unwrap();
+    let state = || (snapshot(&root), root.path().metadata().unwrap().modified().unwrap());
+    let before = state();
+    assert_eq!(export(varied(30), &root, 0..2).unwrap(), 0);
+    assert!(state() == before);
+}
+
+#[test]
+fn an_error_keeps_its_cause() {
+    fn shared<E: Clone + Send + Sync + std::panic::UnwindSafe>(error: E) -> E {
+        error.clone()
+    }
+    let root = folder(&[("manifest.json", b"{")]);
+    let unparsed = shared(export(varied(30), &root, 0..1).unwrap_err());
+    assert!(unparsed.source().unwrap().downcast_ref::<serde_json::Error>().unwrap().is_eof());
+    let unwritten = export(varied(30), root.path().join("manifest.json/sets"), 0..1).unwrap_err();
+    assert!(unwritten.source().unwrap().downcast_ref::<std::io::Error>().unwrap().raw_os_error().is_some());
+    assert!(export(varied(30), "", 0..1).unwrap_err().source().is_none());
 }

@@ -15,7 +15,7 @@ fn mnist_file(target: &str) -> Vec<u8> {
     fs::read(real_data("mnist").join(target.rsplit('/').next().unwrap())).unwrap()
 }
 
-fn serve_mnist(target: &str, connection: &mut TcpStream) {
+pub fn serve_mnist(target: &str, connection: &mut TcpStream) {
     let file = mnist_file(target);
     reply(connection, "200 OK", file.len(), &file);
 }
@@ -30,10 +30,50 @@ fn a_failed_fetch_names_each_mirror_and_its_fault() {
 }
 
 #[test]
+fn a_fetch_that_must_wait_says_so() {
+    let (root, server) = (folder(&[]), Server::start(|_, connection| reply(connection, "404 No", 0, b"")));
+    let lock = fs::File::open(put(&root, "mnist/.mnist-overlay-lock", "")).unwrap();
+    lock.lock().unwrap();
+    let mut fetch = command(&root, &format!("fetch mnist --out . --mirror {}", server.url));
+    let mut running = fetch.stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(running.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.next().unwrap().contains("waiting for another process") && server.requests().is_empty());
+    lock.unlock().unwrap();
+    assert!(lines.any(|line| line.contains("404")));
+    running.wait().unwrap();
+}
+
+#[test]
+#[ignore = "needs MNIST_OVERLAY_DATA"]
+fn damage_to_fetched_mnist_is_noticed_without_a_record() {
+    let (root, server) = (folder(&[]), Server::start(serve_mnist));
+    let fetch = || command(&root, &format!("fetch mnist --out . --mirror {}", server.url));
+    succeeds(&mut fetch());
+    // That is all that the first release left, too.
+    assert_eq!(snapshot(&root).len(), 5, "four files and the lock");
+    for (name, mut bytes) in snapshot(&root).into_iter().filter(|(_, bytes)| !bytes.is_empty()) {
+        let name = name.to_str().unwrap();
+        for is_damaged in [true, false] {
+            bytes[5000] ^= 1;
+            put(&root, name, &bytes);
+            if is_damaged {
+                fails(&mut fetch(), 1, &format!("{name}: this isn't the published file"));
+            }
+        }
+    }
+    succeeds(&mut fetch());
+    assert_eq!(server.requests().len(), 4);
+}
+
+#[test]
 #[ignore = "needs MNIST_OVERLAY_DATA"]
 fn eight_ranks_download_once_and_the_other_commands_use_it() {
     let (root, server) = (folder(&[]), Server::start(serve_mnist));
-    let fetch = || succeeds(&mut command(&root, &format!("fetch mnist --mirror {}", server.url)));
+    let fetch = || {
+        let output = command(&root, &format!("fetch mnist --mirror {}", server.url)).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
     let folders =
         std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(fetch)).map(|rank| rank.join().unwrap()));
     assert!(folders.iter().chain([&fetch()]).all(|folder| folder.ends_with("cache/mnist-overlay/mnist\n")));

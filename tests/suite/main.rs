@@ -16,12 +16,15 @@ mod forms;
 mod kernel;
 mod life_cycle;
 mod noise;
+#[cfg(all(feature = "cli", target_os = "linux", target_env = "gnu"))]
+mod odd_disk;
 mod parsers;
 mod pixels;
 mod real_files;
 mod rivals;
 mod settings;
 mod shards;
+mod sheet;
 mod stored;
 mod stream;
 mod vectors;

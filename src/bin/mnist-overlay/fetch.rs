@@ -1,4 +1,4 @@
-use std::io::{Write, stdout};
+use std::io::{Write, stderr, stdout};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -7,7 +7,7 @@ use mnist_overlay::{Dataset, Download};
 
 use crate::failure::Result;
 
-/// Download a dataset unless it is there, and print its folder
+/// Download a dataset, or check it if it is there, and print its folder
 #[derive(Args)]
 #[command(after_help = "Example:\n  mnist-overlay fetch cifar-10")]
 pub struct Fetch {
@@ -27,6 +27,8 @@ impl Fetch {
             bar.set_length(total);
             bar.set_position(done);
         });
+        // The bar itself prints nothing without a terminal, and a job's log needs these most.
+        let download = download.notices(|notice| _ = bar.suspend(|| writeln!(stderr(), "note: {notice}")));
         let download = self.out.into_iter().fold(download, Download::root);
         let folder = self.mirrors.into_iter().fold(download, Download::mirror).run();
         bar.finish_and_clear();

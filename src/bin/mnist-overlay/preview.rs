@@ -13,6 +13,10 @@ const ROWS: usize = 4;
 #[command(
     after_help = "Example:\n  mnist-overlay preview --demo --method inverse two-color --sigma 0.1 --out preview.png"
 )]
+#[command(mut_arg("methods", |methods| methods.help(
+    "inverse, random-color, two-color, difference or plain. Several get one row each, whatever their weights; \
+     a weight of 0 leaves one out"
+)))]
 pub struct Preview {
     /// The PNG file to write
     #[arg(long, value_name = "FILE")]
