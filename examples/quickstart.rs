@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let settings = Loader::builder(digits)
         .backgrounds(backgrounds)
-        .mixture(Method::ALL.iter().map(|&method| (method, 1.0)))
+        .mixture(Method::ALL[..5].iter().map(|&method| (method, 1.0)))
         .noise(Noise::gaussian_range(0.0, 0.1))
         .seed(42);
 

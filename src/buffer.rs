@@ -3,47 +3,8 @@
 use std::process;
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
-use crate::error::{Error, Result};
+use crate::memory::LineBytes;
 use crate::plan::Sample;
-
-/// So that no vector store straddles two.
-const CACHE_LINE: usize = 64;
-
-/// Bytes that start on a cache line.
-#[derive(Default)]
-pub(crate) struct LineBytes {
-    bytes: Vec<u8>,
-    len: usize,
-}
-
-impl LineBytes {
-    /// Keeps the allocation if it is large enough. The contents are left as they are.
-    pub fn set_len(&mut self, len: usize) -> Result<()> {
-        if len > 0 && self.bytes.len() < len + CACHE_LINE {
-            // Fresh zeroed pages cost nothing until a worker writes them.
-            self.bytes = bytemuck::allocation::try_zeroed_vec(len + CACHE_LINE).map_err(|()| {
-                Error::settings(format!(
-                    "there is no memory for a batch of {len} bytes; use a smaller batch_size, or keep fewer batches"
-                ))
-            })?;
-        }
-        self.len = len;
-        Ok(())
-    }
-
-    fn start(&self) -> usize {
-        self.bytes.as_ptr().align_offset(CACHE_LINE).min(self.bytes.len())
-    }
-
-    pub fn get(&self) -> &[u8] {
-        &self.bytes[self.start()..][..self.len]
-    }
-
-    pub fn get_mut(&mut self) -> &mut [u8] {
-        let start = self.start();
-        &mut self.bytes[start..][..self.len]
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Buffers {

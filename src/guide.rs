@@ -3,6 +3,12 @@
 #[doc = include_str!("../docs/data.md")]
 pub mod data {}
 
+#[doc = include_str!("../docs/recipes.md")]
+pub mod recipes {}
+
+#[doc = include_str!("../docs/benchmarks.md")]
+pub mod benchmarks {}
+
 #[doc = include_str!("../docs/training.md")]
 pub mod training {}
 

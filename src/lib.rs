@@ -49,16 +49,20 @@ mod checkpoint;
 mod copy;
 #[cfg(feature = "download")]
 mod download;
+mod element;
 mod error;
 mod export;
 pub mod guide;
 mod image;
 mod kernel;
 mod loader;
+mod memory;
+mod names;
 mod order;
 mod plan;
 mod prefetch;
 mod random;
+mod recipe;
 mod render;
 mod sheet;
 mod source;
@@ -70,15 +74,17 @@ pub use adapter::burn::{BurnBatch, BurnLoader};
 pub use checkpoint::Checkpoint;
 #[cfg(feature = "download")]
 pub use download::{Dataset, Download};
+pub use element::{Dtype, Element, Layout, Untyped};
 pub use error::{Error, ErrorKind, Result};
-pub use image::{Element, Layout};
 pub use kernel::InstructionSet;
 pub use loader::{Batch, Epoch, Loader, LoaderBuilder, Stats};
 pub use order::Shard;
-pub use plan::{Method, Noise, Sample};
+pub use plan::{Cell, Column, Noise, Sample};
 pub use random::SampleRng;
-pub use sheet::ContactSheet;
-pub use source::{Backgrounds, Contents, Digits, Inspection, Split, inspect};
+pub use recipe::{Draw, Method, Recipe, Size, Span};
+pub use render::{DigitEdit, PictureEdit};
+pub use sheet::{ContactSheet, Png};
+pub use source::{Backgrounds, Contents, Digits, Image, Inspection, Split, inspect};
 
 /// The version of the stream. Within one version, the same data, settings and seed give the same bytes.
 pub const STREAM_VERSION: u32 = 1;

@@ -17,6 +17,9 @@ pub(crate) enum Purpose {
     OwnImage = 5,
     #[cfg(feature = "burn")]
     Slices = 6,
+    LabelNoise = 7,
+    Impulse = 8,
+    Epoch = 9,
 }
 
 /// The key material that a whole epoch shares.
@@ -54,6 +57,16 @@ pub(crate) fn splitmix(key: u64, index: u64) -> u64 {
 /// A word scaled to `0..bound`, with a bias below `bound / 2⁶⁴`.
 pub(crate) fn below(word: u64, bound: u64) -> u64 {
     ((u128::from(word) * u128::from(bound)) >> 64) as u64
+}
+
+/// The index that comes `number`th once `taken` is left out.
+pub(crate) fn skipping(taken: usize, number: usize) -> usize {
+    number + usize::from(number >= taken)
+}
+
+/// A uniform index in `0..len` other than `taken`.
+pub(crate) fn other_than(taken: usize, len: usize, word: u64) -> usize {
+    skipping(taken, below(word, len as u64 - 1) as usize)
 }
 
 /// A word scaled to [0, 1), in steps of 2⁻⁵³.

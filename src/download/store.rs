@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::catalog::{Packed, Remote};
 use crate::error::{At, Error, Result, ensure};
-use crate::source::{Cifar, Content, SPLITS, cifar_names, gunzip, pickle_to_binary, tar_members};
+use crate::source::{Blob, Cifar, SPLITS, cifar_names, gunzip, pickle_to_binary, tar_members};
 use crate::staging::Staging;
 
 const NOT_PUBLISHED: &str =
@@ -42,7 +42,7 @@ impl Remote<'_> {
     /// Only reads. A file with other bytes may not be ours, so it is neither trusted nor replaced.
     pub fn stored(&self, folder: &Path) -> Result<Stored> {
         let check = |name: &str, size: Option<u64>| {
-            let bytes = Content::map(&folder.join(name))?.bytes;
+            let bytes = Blob::map(&folder.join(name))?.bytes;
             let (found, expected) = (bytes.len() as u64, size.unwrap_or(bytes.len() as u64));
             ensure!(
                 found == expected,
@@ -62,10 +62,10 @@ impl Remote<'_> {
     /// Unpacks the checked file that `staging` holds under this name, and publishes what `folder`
     /// lacks. What it has must be the same, since other datasets have files of these names and sizes.
     pub fn store(&self, staging: &Staging, folder: &Path) -> Result<()> {
-        let packed = Content::map(&staging.path(self.name))?;
+        let packed = Blob::map(&staging.path(self.name))?;
         let existing = |name: &str| {
             let path = folder.join(name);
-            path.exists().then(|| Content::map(&path)).transpose().at(&path)
+            path.exists().then(|| Blob::map(&path)).transpose().at(&path)
         };
         let publish = |name: &str, bytes: &[u8]| {
             // The checksum goes first, so that no kill leaves a file without one.

@@ -1,4 +1,4 @@
-//! What an export's folder may hold: a manifest, and whole sets that were made as it says.
+//! What an export's folder may hold: a manifest, a recipe, and whole sets that were made as they say.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -12,11 +12,13 @@ use crate::error::{At, Error, ErrorKind, Result};
 use crate::staging::Staging;
 
 const MANIFEST: &str = "manifest.json";
+const RECIPE: &str = "recipe.toml";
 
 /// A folder, and what this export expects of it.
 pub struct Folder<'a> {
     pub path: &'a Path,
     pub manifest: Manifest,
+    pub recipe: String,
     pub parts: Vec<Part>,
 }
 
@@ -52,9 +54,15 @@ impl Folder<'_> {
             fs::read_dir(self.path).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
         let mut names: Vec<_> = names.at(self.path)?;
         names.sort();
-        names.retain(|name| name != MANIFEST && !name.as_encoded_bytes().starts_with(b"."));
+        let stored = self.stored_manifest()?;
+        // A recipe with no manifest beside it is the user's own.
+        names.retain(|name| {
+            name != MANIFEST
+                && (name != RECIPE || stored.is_none())
+                && !name.as_encoded_bytes().starts_with(b".")
+        });
         // A run that finished no set binds nobody to its settings.
-        let stored = self.stored_manifest()?.filter(|_| !names.is_empty());
+        let stored = stored.filter(|_| !names.is_empty());
         let is_ours = stored.is_some();
         if let Some(conflicts) = stored.and_then(|stored| stored.conflicts(&self.manifest)) {
             let reason = format!(
@@ -87,8 +95,17 @@ impl Folder<'_> {
         Ok(sets)
     }
 
-    /// Makes the folder's manifest this export's. `sets` must have been listed under `staging`.
+    /// Makes the folder's manifest and recipe this export's. `sets` must have been listed under `staging`.
     pub fn claim(&self, staging: &Staging, sets: &Sets) -> Result<()> {
+        self.claim_manifest(staging, sets)?;
+        // Folders from release 0.1.0 have sets but no recipe.
+        if sets.all.is_empty() || !self.path.join(RECIPE).exists() {
+            staging.replace(RECIPE, self.recipe.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn claim_manifest(&self, staging: &Staging, sets: &Sets) -> Result<()> {
         let differences =
             || -> Result<_> { Ok(self.stored_manifest()?.map(|stored| stored.differences(&self.manifest))) };
         let text = self.manifest.text();

@@ -1,24 +1,19 @@
 //! The files of one set: their names, shapes and bytes.
 
-use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use crate::error::Result;
-use crate::image::sealed::Dtype;
-use crate::image::{PLANE, SIDE};
-use crate::render::Renderer;
-use crate::{Batch, Element, Sample};
+use crate::{Batch, Column, Dtype, Loader};
 
-const COLUMNS: &str =
-    "position,digit,label,method,background,background_label,digit_color,background_color,sigma,aligned";
+/// No row of the table is shorter.
 const SHORTEST_ROW: &str = "0,0,0,plain,,,,,0,\n";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone)]
 enum Holds {
     Images,
     Labels,
     Masks,
-    Samples,
+    Samples(Vec<Column>),
 }
 
 /// One file of a set.
@@ -32,24 +27,33 @@ pub struct Part {
     stride: usize,
 }
 
-/// The files that each set of `len` samples has.
-pub fn parts(len: usize, renderer: &Renderer, classes: usize, masks: bool) -> Vec<Part> {
+/// The files that each of the loader's sets has.
+pub fn parts<T>(loader: &Loader<T>) -> Vec<Part> {
+    let (stream, len, columns) = (&loader.0.stream, loader.samples_per_epoch(), loader.columns());
+    let (renderer, canvas) = (&stream.renderer, stream.renderer.canvas);
     let part = |name, holds, header, stride| Part { name, holds, header, len, stride };
     let image_type = if renderer.dtype == Dtype::U8 { "|u1" } else { "<f4" };
-    let images = npy_header(image_type, &renderer.layout.shape(len));
-    let (label_type, label_bytes) = if classes <= 256 { ("|u1", 1) } else { ("<u4", 4) };
+    let images = npy_header(image_type, &renderer.layout.shape(len, canvas));
+    let (label_type, label_bytes) = if loader.class_count() <= 256 { ("|u1", 1) } else { ("<u4", 4) };
+    let names = columns.iter().map(Column::name).collect::<Vec<_>>().join(",") + "\n";
     let mut parts = vec![
-        part("data.npy", Holds::Images, images, renderer.dtype.sample_bytes()),
+        part("data.npy", Holds::Images, images, renderer.sample_bytes()),
         part("labels.npy", Holds::Labels, npy_header(label_type, &[len]), label_bytes),
-        part("samples.csv", Holds::Samples, format!("{COLUMNS}\n").into(), SHORTEST_ROW.len()),
+        part("samples.csv", Holds::Samples(columns), names.into(), SHORTEST_ROW.len()),
     ];
-    parts
-        .extend(masks.then(|| part("masks.npy", Holds::Masks, npy_header("|u1", &[len, SIDE, SIDE]), PLANE)));
+    if stream.masks {
+        parts.push(part(
+            "masks.npy",
+            Holds::Masks,
+            npy_header("|u1", &[len, canvas.height, canvas.width]),
+            canvas.plane(),
+        ));
+    }
     parts
 }
 
 /// Gives `take` all the bytes of these files, piece by piece, each piece with the index of its file.
-pub fn encode<T: Element>(
+pub fn encode<T>(
     parts: &[Part],
     batches: impl Iterator<Item = Result<Batch<T>>>,
     mut take: impl FnMut(usize, &[u8]) -> Result<()>,
@@ -67,24 +71,30 @@ pub fn encode<T: Element>(
 
 impl Part {
     pub fn is_masks(&self) -> bool {
-        self.holds == Holds::Masks
+        matches!(self.holds, Holds::Masks)
     }
 
     /// Whether the file could have this size.
     pub fn fits(&self, size: u64) -> bool {
         let least = self.header.len() as u64 + self.len as u64 * self.stride as u64;
-        size == least || (size > least && self.holds == Holds::Samples)
+        size == least || (size > least && matches!(self.holds, Holds::Samples(_)))
     }
 
-    fn bytes<'a, T: Element>(&self, batch: &'a Batch<T>, scratch: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+    fn bytes<'a, T>(&self, batch: &'a Batch<T>, scratch: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
         scratch.clear();
-        match self.holds {
-            Holds::Images => return Ok(bytemuck::cast_slice(batch.images())),
+        match &self.holds {
+            Holds::Images => return Ok(batch.bytes()),
             Holds::Masks => return Ok(batch.masks().expect("only a loader with masks has this file")),
             Holds::Labels => {
                 batch.labels().iter().for_each(|label| scratch.extend(&label.to_le_bytes()[..self.stride]));
             }
-            Holds::Samples => batch.samples().iter().try_for_each(|sample| write_row(scratch, sample))?,
+            Holds::Samples(columns) => {
+                for sample in batch.samples() {
+                    columns.iter().try_for_each(|column| write!(scratch, "{},", column.of(sample)))?;
+                    scratch.pop();
+                    scratch.push(b'\n');
+                }
+            }
         }
         Ok(scratch)
     }
@@ -97,34 +107,4 @@ fn npy_header(dtype: &str, shape: &[usize]) -> Vec<u8> {
     let text = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({shape}), }}");
     let text = format!("{text:117}\n");
     [b"\x93NUMPY\x01\x00", &(text.len() as u16).to_le_bytes()[..], text.as_bytes()].concat()
-}
-
-fn write_row(csv: &mut impl Write, sample: &Sample) -> io::Result<()> {
-    let Sample { position, digit, label, method, sigma, .. } = sample;
-    writeln!(
-        csv,
-        "{position},{digit},{label},{method},{},{},{},{},{sigma},{}",
-        OrEmpty(sample.background),
-        OrEmpty(sample.background_label),
-        OrEmpty(sample.digit_color.map(Hex)),
-        OrEmpty(sample.background_color.map(Hex)),
-        OrEmpty(sample.aligned),
-    )
-}
-
-struct OrEmpty<T>(Option<T>);
-
-impl<T: Display> Display for OrEmpty<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.as_ref().map_or(Ok(()), |value| value.fmt(f))
-    }
-}
-
-struct Hex([u8; 3]);
-
-impl Display for Hex {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [red, green, blue] = self.0;
-        write!(f, "#{:06x}", u32::from_be_bytes([0, red, green, blue]))
-    }
 }

@@ -22,8 +22,8 @@ pub struct Manifest {
 impl Manifest {
     pub fn new(stream: &Fingerprint, renderer: &Renderer, masks: bool) -> Self {
         let mut settings = stream.clone();
-        settings.0.insert("dtype".into(), format!("{:?}", renderer.dtype).to_lowercase());
-        settings.0.insert("layout".into(), format!("{:?}", renderer.layout).to_lowercase());
+        settings.0.insert("dtype".into(), renderer.dtype.to_string());
+        settings.0.insert("layout".into(), renderer.layout.to_string());
         if let Some(it) = renderer.normalization {
             settings.0.insert("normalization".into(), format!("mean {:?}, std {:?}", it.mean, it.std));
         }

@@ -13,12 +13,13 @@ use folder::Folder;
 use manifest::Manifest;
 use run::Run;
 
+use crate::Loader;
 use crate::error::{Result, ensure};
-use crate::{Element, Loader};
 
-impl<T: Element> Loader<T> {
+impl<T> Loader<T> {
     /// Writes each of `epochs` to a folder of its own, `folder/000` and so on, with `data.npy`,
-    /// `labels.npy`, `samples.csv` and, if the loader has masks, `masks.npy`. Returns how many sets it wrote.
+    /// `labels.npy`, `samples.csv` and, if the loader has masks, `masks.npy`. The recipe goes
+    /// beside them, as `recipe.toml`. Returns how many sets it wrote.
     ///
     /// A set appears whole or not at all. Those already there are compared with what would be written,
     /// and kept, so the same call finishes an interrupted export or checks a finished one.
@@ -38,8 +39,8 @@ impl<T: Element> Loader<T> {
     /// # Errors
     ///
     /// If the folder is in use, or holds other files, other settings' sets or a set that differs;
-    /// nothing is changed then. Also if a write fails, sets are deleted meanwhile, or the loader
-    /// leaves samples out by a shard or `drop_last`.
+    /// nothing is changed then. Also if a write fails, sets are deleted meanwhile, the loader
+    /// leaves samples out by a shard or `drop_last`, or `fixed` would make several sets alike.
     pub fn export(
         &self,
         folder: impl AsRef<Path>,
@@ -58,10 +59,16 @@ impl<T: Element> Loader<T> {
             Settings,
             "a set is a whole epoch; export from a loader without a shard or drop_last"
         );
+        ensure!(
+            !self.recipe().fixed || epochs.end.saturating_sub(epochs.start) <= 1,
+            Settings,
+            "with fixed, every set would have the same pictures; export one set, or turn fixed off"
+        );
         let folder = Folder {
             path: folder,
             manifest: Manifest::new(&stream.fingerprint()?, &stream.renderer, stream.masks),
-            parts: format::parts(len, &stream.renderer, stream.planner.digits.class_count(), stream.masks),
+            recipe: recipe_text(self),
+            parts: format::parts(self),
         };
         let mut done = 0u64;
         let mut advance = |samples: usize| {
@@ -70,4 +77,11 @@ impl<T: Element> Loader<T> {
         };
         Run { loader: self, folder: &folder, epochs, advance: &mut advance }.finish()
     }
+}
+
+fn recipe_text<T>(loader: &Loader<T>) -> String {
+    let renderer = &loader.0.stream.renderer;
+    let has_transform = renderer.digit_transform.is_some() || renderer.picture_transform.is_some();
+    let caveat = "# These sets also went through transforms in a program, which manifest.json names.\n";
+    format!("{}{}", if has_transform { caveat } else { "" }, loader.recipe())
 }

@@ -11,9 +11,9 @@ use super::format::Part;
 use super::set;
 use crate::error::{Error, ErrorKind, Result};
 use crate::staging::Staging;
-use crate::{Batch, Element, Loader};
+use crate::{Batch, Loader};
 
-pub struct Run<'a, T: Element> {
+pub struct Run<'a, T> {
     pub loader: &'a Loader<T>,
     pub folder: &'a Folder<'a>,
     pub epochs: Range<u64>,
@@ -21,7 +21,7 @@ pub struct Run<'a, T: Element> {
     pub advance: &'a mut dyn FnMut(usize),
 }
 
-impl<T: Element> Run<'_, T> {
+impl<T> Run<'_, T> {
     /// Returns how many sets it wrote.
     pub fn finish(mut self) -> Result<u64> {
         let folder = self.folder;

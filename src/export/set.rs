@@ -7,9 +7,9 @@ use std::sync::mpsc;
 use std::thread;
 
 use super::format::{Part, encode};
+use crate::Batch;
 use crate::error::{At, Error, Result};
 use crate::staging::sync;
-use crate::{Batch, Element};
 
 /// Joins small batches into few writes or reads. Larger writes bypass it.
 const BUFFER: usize = 256 << 10;
@@ -25,7 +25,7 @@ impl Unsynced {
 }
 
 /// Makes the folder `set` with these files. `unwritten` explains a fault of the disk.
-pub fn write<T: Element>(
+pub fn write<T>(
     set: &Path,
     parts: &[Part],
     batches: impl Iterator<Item = Result<Batch<T>>>,
@@ -55,7 +55,7 @@ pub fn write<T: Element>(
 }
 
 /// Only reads. Returns the name of a file in `set` that `write` would have written otherwise.
-pub fn compare<T: Element>(
+pub fn compare<T>(
     set: &Path,
     parts: &[Part],
     batches: impl Iterator<Item = Result<Batch<T>>>,

@@ -2,16 +2,19 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{LINE, Lookahead, join, load, mul_high, split, store};
-use crate::image::{PLANE, Picture, Plane};
+use super::convert::{planes, planes_mut};
+use super::lanes::{join, load, mul_high, split, store};
+use super::lookahead::{Lookahead, RowsAhead};
+use super::rows::covering;
+use crate::memory::LINE;
 
-/// A method with all that it draws from, apart from the digit.
+/// A method with all that it draws from, apart from the digit. A picture is three planes.
 #[derive(Clone, Copy)]
 pub(crate) enum Blend<'a> {
-    Inverse(&'a Picture),
-    ColorOnPicture([u8; 3], &'a Picture),
+    Inverse(&'a [u8]),
+    ColorOnPicture([u8; 3], &'a [u8]),
     ColorOnColor([u8; 3], [u8; 3]),
-    Difference(&'a Picture),
+    Difference(&'a [u8]),
     Plain,
 }
 
@@ -38,19 +41,27 @@ fn invert<S: Simd>(simd: S, mask: S::u8s, paper: S::u8s) -> S::u8s {
 }
 
 #[inline(always)]
-pub fn blend<S: Simd>(simd: S, blend: Blend, mask: &Plane, picture: &mut Picture, ahead: [Lookahead; 2]) {
-    let [mut background, mut output] = ahead;
+pub fn blend<S: Simd>(
+    simd: S,
+    blend: Blend,
+    mask: &[u8],
+    picture: &mut [u8],
+    ahead: &mut RowsAhead,
+    mut output: Lookahead,
+) {
+    let (picture, mut next_background) = (planes_mut(picture, mask.len()), *ahead);
     // A macro, as a closure could be compiled apart from the instruction set's entry point.
     macro_rules! each_vector {
         (|$m:ident, $channel:ident, $at:ident| $value:expr) => {
-            for line in (0..PLANE).step_by(LINE) {
-                background.fetch(2);
-                output.fetch(12);
+            for line in covering(mask.len(), LINE) {
+                next_background.fetch_row();
+                // These 64 pixels become twelve lines of floats.
+                output.fetch(3 * size_of::<f32>());
                 for pixel in (0..LINE).step_by(S::u8s::LEN) {
-                    let $m = load(simd, mask, line + pixel);
+                    let $at = line + pixel;
+                    let $m = load(simd, mask, $at);
                     for $channel in 0..3 {
-                        let $at = $channel * PLANE + line + pixel;
-                        store::<S>($value, picture, $at);
+                        store::<S>($value, picture[$channel], $at);
                     }
                 }
             }
@@ -58,19 +69,24 @@ pub fn blend<S: Simd>(simd: S, blend: Blend, mask: &Plane, picture: &mut Picture
     }
     match blend {
         Blend::Inverse(background) => {
-            each_vector!(|m, channel, at| invert(simd, m, load(simd, background, at)))
+            let paper = planes(background, mask.len());
+            each_vector!(|m, channel, at| invert(simd, m, load(simd, paper[channel], at)))
         }
         Blend::ColorOnPicture(ink, background) => {
-            each_vector!(|m, channel, at| mix(simd, m, ink[channel], load(simd, background, at)))
+            let paper = planes(background, mask.len());
+            each_vector!(|m, channel, at| mix(simd, m, ink[channel], load(simd, paper[channel], at)))
         }
         Blend::ColorOnColor(ink, paper) => {
             each_vector!(|m, channel, at| mix(simd, m, ink[channel], S::u8s::splat(simd, paper[channel])))
         }
-        Blend::Difference(background) => each_vector!(|m, channel, at| {
-            let paper = load(simd, background, at);
-            paper.max(m) - paper.min(m)
-        }),
+        Blend::Difference(background) => {
+            let paper = planes(background, mask.len());
+            each_vector!(|m, channel, at| {
+                let paper = load(simd, paper[channel], at);
+                paper.max(m) - paper.min(m)
+            })
+        }
         Blend::Plain => each_vector!(|m, channel, at| m),
     }
-    background.fetch_rest();
+    *ahead = next_background;
 }

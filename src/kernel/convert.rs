@@ -1,14 +1,12 @@
-//! Changes of layout and type. Most are plain loops, which the compiler vectorises for each
-//! instruction set. None fuses a multiply with an add, so floats have the same bits everywhere.
+//! Changes of layout and type, as plain loops that the compiler vectorises for each instruction set.
+//! None fuses a multiply with an add, so floats have the same bits everywhere.
 
-use fearless_simd::{prelude::*, u8x16};
-
-use crate::image::{Layout, PLANE, Picture, SMALL_SIDE, SmallDigit, VALUES};
+use crate::element::Layout;
 
 /// A run of values that is a whole number of NHWC pixels and of the widest vectors.
 const RUN: usize = 48;
 
-/// `(x − mean) · (1 / std)` for each channel.
+/// `(x − mean) · (1 / std)` for each channel. Grey has the same three times.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Normalization {
     pub mean: [f32; 3],
@@ -16,16 +14,42 @@ pub(crate) struct Normalization {
 }
 
 #[inline(always)]
-pub fn interleave(picture: &Picture, pixels: &mut Picture) {
-    for (at, pixel) in pixels.as_chunks_mut::<3>().0.iter_mut().enumerate() {
-        *pixel = [picture[at], picture[PLANE + at], picture[2 * PLANE + at]];
+pub fn planes(picture: &[u8], len: usize) -> [&[u8]; 3] {
+    [&picture[..len], &picture[len..][..len], &picture[2 * len..][..len]]
+}
+
+#[inline(always)]
+pub fn planes_mut(picture: &mut [u8], len: usize) -> [&mut [u8]; 3] {
+    let (red, rest) = picture.split_at_mut(len);
+    let (green, blue) = rest.split_at_mut(len);
+    [red, green, &mut blue[..len]]
+}
+
+#[inline(always)]
+pub fn interleave(picture: &[u8], pixels: &mut [u8]) {
+    let pixels = pixels.as_chunks_mut::<3>().0;
+    let [red, green, blue] = planes(picture, pixels.len());
+    for at in 0..pixels.len() {
+        pixels[at] = [red[at], green[at], blue[at]];
     }
 }
 
 #[inline(always)]
-pub fn deinterleave(pixels: &Picture, picture: &mut Picture) {
-    for (at, &pixel) in pixels.as_chunks::<3>().0.iter().enumerate() {
-        [picture[at], picture[PLANE + at], picture[2 * PLANE + at]] = pixel;
+pub fn deinterleave(pixels: &[u8], picture: &mut [u8]) {
+    let pixels = pixels.as_chunks::<3>().0;
+    let [red, green, blue] = planes_mut(picture, pixels.len());
+    for at in 0..pixels.len() {
+        [red[at], green[at], blue[at]] = pixels[at];
+    }
+}
+
+/// Pillow's `convert("L")`: the luma of ITU-R 601, in units of 2⁻¹⁶.
+#[inline(always)]
+pub fn to_grey(picture: &[u8], grey: &mut [u8]) {
+    let [red, green, blue] = planes(picture, grey.len());
+    for at in 0..grey.len() {
+        let sum = 19595 * u32::from(red[at]) + 38470 * u32::from(green[at]) + 7471 * u32::from(blue[at]);
+        grey[at] = ((sum + (1 << 15)) >> 16) as u8;
     }
 }
 
@@ -37,10 +61,11 @@ fn unit(byte: u8) -> f32 {
 
 #[inline(always)]
 pub fn to_floats(
-    bytes: &Picture,
+    bytes: &[u8],
+    plane: usize,
     layout: Layout,
     normalization: Option<&Normalization>,
-    floats: &mut [f32; VALUES],
+    floats: &mut [f32],
 ) {
     let Some(Normalization { mean, std }) = normalization else {
         for (float, &byte) in floats.iter_mut().zip(bytes) {
@@ -51,42 +76,24 @@ pub fn to_floats(
     let gain = std.map(f32::recip);
     match layout {
         Layout::Nchw => {
-            for channel in 0..3 {
-                for at in channel * PLANE..(channel + 1) * PLANE {
-                    floats[at] = (unit(bytes[at]) - mean[channel]) * gain[channel];
+            for (channel, (floats, bytes)) in
+                floats.chunks_exact_mut(plane).zip(bytes.chunks_exact(plane)).enumerate()
+            {
+                let (mean, gain) = (mean[channel], gain[channel]);
+                for (float, &byte) in floats.iter_mut().zip(bytes) {
+                    *float = (unit(byte) - mean) * gain;
                 }
             }
         }
         Layout::Nhwc => {
             let mean: [f32; RUN] = std::array::from_fn(|at| mean[at % 3]);
             let gain: [f32; RUN] = std::array::from_fn(|at| gain[at % 3]);
-            for (floats, bytes) in floats.chunks_exact_mut(RUN).zip(bytes.chunks_exact(RUN)) {
+            for start in super::rows::covering(floats.len(), RUN) {
+                let (floats, bytes) = (&mut floats[start..][..RUN], &bytes[start..][..RUN]);
                 for at in 0..RUN {
                     floats[at] = (unit(bytes[at]) - mean[at]) * gain[at];
                 }
             }
-        }
-    }
-}
-
-/// Swaps a digit's rows and columns, as four 16×16 tiles that overlap.
-#[inline(always)]
-pub fn transpose<S: Simd>(simd: S, digit: &SmallDigit, transposed: &mut SmallDigit) {
-    const LAST: usize = SMALL_SIDE - 16;
-    for (top, left) in [(0, 0), (0, LAST), (LAST, 0), (LAST, LAST)] {
-        let mut rows = [u8x16::splat(simd, 0); 16];
-        for (at, row) in rows.iter_mut().enumerate() {
-            *row = u8x16::from_slice(simd, &digit[(top + at) * SMALL_SIDE + left..][..16]);
-        }
-        // Each round moves one bit of the row number into the column number.
-        for _ in 0..4 {
-            let before = rows;
-            for at in 0..8 {
-                (rows[2 * at], rows[2 * at + 1]) = before[at].interleave(before[at + 8]);
-            }
-        }
-        for (at, row) in rows.iter().enumerate() {
-            row.store_slice(&mut transposed[(left + at) * SMALL_SIDE + top..][..16]);
         }
     }
 }

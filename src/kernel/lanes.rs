@@ -12,9 +12,6 @@ use fearless_simd::{Level, kernel};
 // `split` and `join` read two neighbouring bytes as one little-endian lane.
 const _: () = assert!(cfg!(target_endian = "little"), "big-endian processors aren't supported");
 
-/// The bytes in the widest vector, and in a cache line.
-pub const LINE: usize = 64;
-
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, bytes: &[u8], at: usize) -> S::u8s {
     S::u8s::from_slice(simd, &bytes[at..at + S::u8s::LEN])
@@ -23,6 +20,22 @@ pub fn load<S: Simd>(simd: S, bytes: &[u8], at: usize) -> S::u8s {
 #[inline(always)]
 pub fn store<S: Simd>(vector: S::u8s, bytes: &mut [u8], at: usize) {
     vector.store_slice(&mut bytes[at..at + S::u8s::LEN]);
+}
+
+#[inline(always)]
+pub fn load_wide<S: Simd>(simd: S, lanes: &[u16], at: usize) -> S::u16s {
+    S::u16s::from_slice(simd, &lanes[at..at + S::u16s::LEN])
+}
+
+#[inline(always)]
+pub fn store_wide<S: Simd>(vector: S::u16s, lanes: &mut [u16], at: usize) {
+    vector.store_slice(&mut lanes[at..at + S::u16s::LEN]);
+}
+
+/// Stores one byte for each lane. Every lane must fit a byte.
+#[inline(always)]
+pub fn store_narrow<S: Simd>(vector: S::u16s, bytes: &mut [u8], at: usize) {
+    bytes[at..at + S::u16s::LEN].copy_from_slice(&vector.relaxed_narrow(vector).as_slice()[..S::u16s::LEN]);
 }
 
 /// The bytes at even and at odd places, in 16-bit lanes. Unlike widening, this needs no shuffle.
@@ -134,46 +147,8 @@ fn pack<S: Simd>(simd: S, a: S::u16s, b: S::u16s, low: i16, high: i16) -> S::u16
     S::u8s::from_fn(simd, byte).bitcast()
 }
 
-/// Memory that will be needed soon. A stage asks for it a few lines at a time while it computes,
-/// so that waiting for memory and arithmetic overlap.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Lookahead<'a>(pub &'a [u8]);
-
-impl Lookahead<'_> {
-    /// Asks the CPU for the next `count` cache lines. It is a hint, and only x86 has it in stable Rust.
-    #[inline(always)]
-    pub fn fetch(&mut self, count: usize) {
-        if let Some((lines, rest)) = self.0.split_at_checked(count * LINE) {
-            for line in 0..count {
-                prefetch(&lines[line * LINE]);
-            }
-            self.0 = rest;
-        }
-    }
-
-    /// Asks for the first and the last line, which between them touch every page of an image.
-    #[inline(always)]
-    pub fn fetch_ends(self) {
-        self.0.first().into_iter().chain(self.0.last()).for_each(prefetch);
-    }
-
-    /// Asks for all that is left. The last byte may lie in one more line.
-    #[inline(always)]
-    pub fn fetch_rest(self) {
-        self.0.iter().step_by(LINE).chain(self.0.last()).for_each(prefetch);
-    }
-}
-
+/// `a + (b − a) · fraction / 2¹⁵`, rounded. All three must be below 2¹⁵.
 #[inline(always)]
-fn prefetch(_byte: &u8) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(sse2) = Level::baseline().as_sse2() {
-        kernel!(
-            #[inline(always)]
-            fn hint(_sse2: Sse2, byte: &u8) {
-                _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(byte).cast());
-            }
-        );
-        hint(sse2, _byte);
-    }
+pub fn interpolate<S: Simd>(simd: S, a: S::u16s, b: S::u16s, fraction: S::u16s) -> S::u16s {
+    a + mul_round(simd, b - a, fraction)
 }

@@ -5,21 +5,35 @@
 //! `tests/suite/common/reference.rs` says the same in plain loops.
 
 mod blend;
+mod blur;
 mod convert;
+mod cut;
+mod impulse;
 mod instruction_set;
 mod lanes;
+mod lookahead;
 mod noise;
+mod random_bits;
 mod resize;
+mod resize_mnist;
+mod rows;
+mod tone;
+mod warp;
 
 use fearless_simd::{Level, dispatch};
 
 pub(crate) use blend::Blend;
+pub(crate) use blur::Blur;
 pub(crate) use convert::Normalization;
+pub(crate) use cut::Cutter;
 pub use instruction_set::InstructionSet;
-pub(crate) use lanes::Lookahead;
-pub(crate) use noise::NoiseSeed;
+pub(crate) use lookahead::{Lookahead, RowsAhead};
+pub(crate) use random_bits::NoiseSeed;
+pub(crate) use warp::{Warp, WarpRoom};
 
-use crate::image::{Layout, Picture, Plane, SmallDigit, VALUES};
+use crate::element::Layout;
+use crate::image::{Canvas, Rows};
+use crate::memory::LineBytes;
 
 /// The stages, bound to one instruction set.
 #[derive(Clone, Copy)]
@@ -39,40 +53,67 @@ impl Kernel {
         InstructionSet::of(self.0)
     }
 
-    pub fn resize(self, digit: &SmallDigit, scratch: &mut Picture, mask: &mut Plane) {
-        dispatch!(self.0, simd => resize::resize(simd, digit, scratch, mask));
+    fn copy_rows(self, rows: Rows, target: &mut [u8], stride: usize) {
+        dispatch!(self.0, _ => rows::copy(rows, target, stride));
     }
 
-    pub fn blend(self, blend: Blend, mask: &Plane, picture: &mut Picture, ahead: [Lookahead; 2]) {
-        dispatch!(self.0, simd => blend::blend(simd, blend, mask, picture, ahead));
+    pub fn warp(self, warp: Warp, digit: Rows, canvas: Canvas, room: &mut WarpRoom, mask: &mut [u8]) {
+        dispatch!(self.0, simd => warp.apply(simd, digit, canvas.size(), room, mask));
     }
 
-    /// Adds noise to any number of values, in place.
-    pub fn add_noise(self, seed: &NoiseSeed, sigma: f32, values: &mut [u8], ahead: Lookahead) {
-        dispatch!(self.0, simd => noise::add(simd, seed, sigma, values, ahead));
+    pub fn threshold(self, level: u8, mask: &mut [u8]) {
+        dispatch!(self.0, _ => tone::threshold(level, mask));
     }
 
-    /// NCHW to NHWC.
-    pub fn interleave(self, picture: &Picture, pixels: &mut Picture) {
+    pub fn blend(
+        self,
+        blend: Blend,
+        mask: &[u8],
+        picture: &mut [u8],
+        ahead: &mut RowsAhead,
+        output: Lookahead,
+    ) {
+        dispatch!(self.0, simd => blend::blend(simd, blend, mask, picture, ahead, output));
+    }
+
+    pub fn to_grey(self, picture: &[u8], grey: &mut [u8]) {
+        dispatch!(self.0, _ => convert::to_grey(picture, grey));
+    }
+
+    pub fn stretch_contrast(self, contrast: f32, plane: &mut [u8]) {
+        dispatch!(self.0, simd => tone::stretch_contrast(simd, contrast, plane));
+    }
+
+    pub fn brighten(self, brightness: f32, values: &mut [u8]) {
+        dispatch!(self.0, _ => tone::brighten(brightness, values));
+    }
+
+    pub fn blur(self, blur: &Blur, canvas: Canvas, picture: &[u8], room: &mut LineBytes, blurred: &mut [u8]) {
+        dispatch!(self.0, simd => blur.apply(simd, canvas, picture, room, blurred));
+    }
+
+    pub fn add_noise(self, seed: &NoiseSeed, sigma: f32, values: &mut [u8], output: Lookahead) {
+        dispatch!(self.0, simd => random_bits::apply(simd, noise::Gaussian::new(sigma), seed, values, output));
+    }
+
+    pub fn add_impulses(self, seed: &NoiseSeed, probability: f32, values: &mut [u8]) {
+        let none = Lookahead::default();
+        dispatch!(self.0, simd => random_bits::apply(simd, impulse::Impulse::new(probability), seed, values, none));
+    }
+
+    /// Planes to pixels.
+    pub fn interleave(self, picture: &[u8], pixels: &mut [u8]) {
         dispatch!(self.0, _ => convert::interleave(picture, pixels));
-    }
-
-    /// NHWC to NCHW.
-    pub fn deinterleave(self, pixels: &Picture, picture: &mut Picture) {
-        dispatch!(self.0, _ => convert::deinterleave(pixels, picture));
-    }
-
-    pub fn transpose(self, digit: &SmallDigit, transposed: &mut SmallDigit) {
-        dispatch!(self.0, simd => convert::transpose(simd, digit, transposed));
     }
 
     pub fn to_floats(
         self,
-        bytes: &Picture,
+        bytes: &[u8],
+        plane: usize,
         layout: Layout,
         normalization: Option<&Normalization>,
-        floats: &mut [f32; VALUES],
+        floats: &mut [f32],
     ) {
-        dispatch!(self.0, _ => convert::to_floats(bytes, layout, normalization, floats));
+        dispatch!(self.0, _ => convert::to_floats(bytes, plane, layout, normalization, floats));
     }
 }

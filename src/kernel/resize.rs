@@ -1,100 +1,113 @@
-//! 28×28 to 32×32, byte for byte as Pillow's bilinear filter does it.
+//! Any size to any other, byte for byte as Pillow's bilinear filter does it.
 //!
-//! Output `x` lies at `(14x − 1) / 16` in the input, so it is a mix of two neighbours in sixteenths.
-//! Rows are widened and rounded to bytes first; then columns are stretched.
+//! Pillow resizes each row, rounds to bytes, and then resizes each column. Mixing whole rows with one
+//! another is what vectors do well, so the first pass works on the transposed image.
+
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{LINE, join, load, mul_round, split, store};
-use crate::image::{Picture, Plane, SIDE, SMALL_SIDE, SmallDigit};
+use super::rows::{covering, transpose};
+use crate::image::Rows;
+use crate::memory::LineBytes;
 
-/// A byte shuffle reaches 16 bytes. Each half of an output row draws on one such window of the input.
-const WINDOW: usize = 16;
-const WINDOW_STARTS: [usize; 2] = [0, SMALL_SIDE - WINDOW];
+/// Pillow's weights are in units of 2⁻²².
+const WEIGHT_BITS: u32 = 22;
 
-/// Where output `x` lies in sixteenths, counted from one input before the first.
-const fn place(x: usize) -> usize {
-    14 * x + 15
+/// The weights along one axis.
+#[derive(Default)]
+pub struct Filter {
+    /// The old length, the new one, and the outputs that are wanted.
+    made_for: (usize, usize, Range<usize>),
+    /// The inputs that those outputs read.
+    pub inputs: Range<usize>,
+    /// For each output, its first input among those, and the place of its weights.
+    outputs: Vec<(usize, Range<usize>)>,
+    weights: Vec<u32>,
 }
 
-/// The later neighbour's weight in units of 2⁻¹⁵, for the outputs at even or at odd places.
-/// Outputs come `run` at a time.
-const fn weights<const N: usize>(run: usize, parity: usize) -> [u8; N] {
-    let mut weights = [0; N];
-    let mut at = 0;
-    while at < N {
-        weights[at + 1] = (place((at + parity) / run % SIDE) % 16 * 8) as u8;
-        at += 2;
-    }
-    weights
-}
-
-/// The earlier (0) or later (1) neighbour within its window, for the outputs at even or at odd places.
-const fn neighbours(later: usize, parity: usize) -> [u8; LINE] {
-    let mut indices = [0; LINE];
-    let mut at = 0;
-    while at < LINE {
-        let x = at % SIDE / 2 * 2 + parity;
-        let input = (place(x) / 16 + later).saturating_sub(1);
-        let input = if input < SMALL_SIDE { input } else { SMALL_SIDE - 1 };
-        indices[at] = (input - WINDOW_STARTS[x / WINDOW]) as u8;
-        at += 1;
-    }
-    indices
-}
-
-static NEIGHBOURS: [[[u8; LINE]; 2]; 2] =
-    [[neighbours(0, 0), neighbours(1, 0)], [neighbours(0, 1), neighbours(1, 1)]];
-static COLUMN_WEIGHTS: [[u8; LINE]; 2] = [weights(1, 0), weights(1, 1)];
-static ROW_WEIGHTS: Plane = weights(SIDE, 0);
-
-/// `(a·(16 − w) + b·w + 8) >> 4`.
-#[inline(always)]
-fn interpolate<S: Simd>(simd: S, a: S::u16s, b: S::u16s, weights: S::u8s) -> S::u16s {
-    a + mul_round(simd, b - a, weights.bitcast())
-}
-
-#[inline(always)]
-pub fn resize<S: Simd>(simd: S, digit: &SmallDigit, scratch: &mut Picture, mask: &mut Plane) {
-    // The widened rows in 16-bit lanes: a plane for the even columns, and one for the odd. The first
-    // and last rows stand twice, so that no row index needs clamping.
-    let wide: &mut [Plane; 3] = bytemuck::cast_mut(scratch);
-    for pair in 0..(SMALL_SIDE + 2) / 2 {
-        let mut windows = [0; LINE];
-        for (at, window) in windows.chunks_exact_mut(WINDOW).enumerate() {
-            let row = (2 * pair + at / 2).clamp(1, SMALL_SIDE) - 1;
-            window.copy_from_slice(&digit[row * SMALL_SIDE + WINDOW_STARTS[at % 2]..][..WINDOW]);
+impl Filter {
+    /// Does nothing if it is already that filter.
+    pub fn set(&mut self, from: usize, to: usize, wanted: Range<usize>) {
+        if self.made_for == (from, to, wanted.clone()) {
+            return;
         }
-        for at in (0..LINE).step_by(S::u8s::LEN) {
-            let windows = load(simd, &windows, at);
-            for parity in 0..2 {
-                let earlier = windows.swizzle_dyn_within_blocks(load(simd, &NEIGHBOURS[parity][0], at));
-                let later = windows.swizzle_dyn_within_blocks(load(simd, &NEIGHBOURS[parity][1], at));
-                let (earlier, later) = (split::<S>(earlier)[0], split::<S>(later)[0]);
-                let widened = interpolate(simd, earlier, later, load(simd, &COLUMN_WEIGHTS[parity], at));
-                store::<S>(widened.to_bytes(), &mut wide[parity], pair * LINE + at);
+        // A triangle over each output's centre. When shrinking it widens, so that every input counts.
+        let scale = from as f64 / to as f64;
+        let (reach, slope) = (scale.max(1.0), 1.0 / scale.max(1.0));
+        let centre = |output: usize| (output as f64 + 0.5) * scale;
+        let inputs = |output| {
+            (centre(output) - reach + 0.5) as usize..from.min((centre(output) + reach + 0.5) as usize)
+        };
+        self.inputs = inputs(wanted.start).start..inputs(wanted.end - 1).end;
+        self.outputs.clear();
+        self.weights.clear();
+        for output in wanted.clone() {
+            let height =
+                |input: usize| (1.0 - ((input as f64 - centre(output) + 0.5) * slope).abs()).max(0.0);
+            let (total, first) = (inputs(output).map(height).sum::<f64>(), self.weights.len());
+            let weight = |input| (0.5 + height(input) / total * f64::from(1 << WEIGHT_BITS)) as u32;
+            self.weights.extend(inputs(output).map(weight));
+            self.outputs.push((inputs(output).start - self.inputs.start, first..self.weights.len()));
+        }
+        self.made_for = (from, to, wanted);
+    }
+
+    /// Writes one row of `target` for each output. With a `step` of 3 the rows are red, green and blue
+    /// in turn, and each colour is mixed with its own.
+    #[inline(always)]
+    fn mix_rows(&self, rows: Rows, step: usize, target: &mut [u8]) {
+        match rows.len {
+            32.. => self.mix_runs::<32>(rows, step, target),
+            16.. => self.mix_runs::<16>(rows, step, target),
+            _ => self.mix_runs::<1>(rows, step, target),
+        }
+    }
+
+    #[inline(always)]
+    fn mix_runs<const N: usize>(
+        &self,
+        Rows { bytes, len, stride, .. }: Rows,
+        step: usize,
+        target: &mut [u8],
+    ) {
+        for ((first, weights), target) in self.outputs.iter().zip(target.chunks_exact_mut(step * len)) {
+            let weights = &self.weights[weights.clone()];
+            for channel in 0..step {
+                let (start, target) =
+                    ((first * step + channel) * stride, &mut target[channel * len..][..len]);
+                for at in covering(len, N) {
+                    let mut sums = [1 << (WEIGHT_BITS - 1); N];
+                    for (tap, weight) in weights.iter().enumerate() {
+                        let run = &bytes[start + tap * step * stride + at..][..N];
+                        for lane in 0..N {
+                            sums[lane] += weight * u32::from(run[lane]);
+                        }
+                    }
+                    for (value, sum) in target[at..][..N].iter_mut().zip(sums) {
+                        *value = (sum >> WEIGHT_BITS) as u8;
+                    }
+                }
             }
         }
     }
-    // An even output row and the next one start from consecutive input rows, so a vector may span both.
-    let [even, odd, _] = wide;
-    for pair in 0..SIDE / 2 {
-        for at in (0..LINE).step_by(S::u8s::LEN) {
-            let (above, at) = (place(2 * pair) / 16 * SIDE + at, pair * LINE + at);
-            let (below, weights) = (above + SIDE, load(simd, &ROW_WEIGHTS, at));
-            let even = interpolate(
-                simd,
-                load(simd, even, above).bitcast(),
-                load(simd, even, below).bitcast(),
-                weights,
-            );
-            let odd = interpolate(
-                simd,
-                load(simd, odd, above).bitcast(),
-                load(simd, odd, below).bitcast(),
-                weights,
-            );
-            store::<S>(join::<S>(even, odd), mask, at);
-        }
-    }
+}
+
+/// `rows` are the inputs of the two filters, with `step` bytes to a pixel.
+#[inline(always)]
+pub fn resize<S: Simd>(
+    simd: S,
+    rows: Rows,
+    step: usize,
+    [down, across]: &[Filter; 2],
+    room: &mut LineBytes,
+    target: &mut [u8],
+) {
+    let (count, new_len) = (rows.count, across.outputs.len() * step);
+    let half = count * rows.len.max(new_len);
+    let (first, second) = room.room(2 * half).split_at_mut(half);
+    transpose(simd, rows, first);
+    across.mix_rows(Rows::tight(first, rows.len, count), step, second);
+    transpose(simd, Rows::tight(second, new_len, count), first);
+    down.mix_rows(Rows::tight(first, count, new_len), 1, target);
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use super::stream::Stream;
 use crate::buffer::{Buffers, Pool};
 use crate::checkpoint::Checkpoint;
-use crate::image::{Element, Layout};
+use crate::element::{Dtype, Element, Layout};
 use crate::plan::Sample;
 
 /// A batch without its element type.
@@ -33,30 +33,52 @@ impl Drop for RawBatch {
 ///
 /// A batch owns its memory and stays valid for as long as it is kept. Dropping it lets the loader
 /// use that memory again.
-pub struct Batch<T: Element>(pub(crate) RawBatch, PhantomData<T>);
+pub struct Batch<T = f32>(pub(crate) RawBatch, PhantomData<T>);
 
 impl<T: Element> Batch<T> {
-    pub(super) fn new(raw: RawBatch) -> Self {
-        Self(raw, PhantomData)
-    }
-
     /// All values, contiguous, in the order of [`shape`](Self::shape).
     pub fn images(&self) -> &[T] {
-        bytemuck::cast_slice(self.0.buffers.images.get())
+        bytemuck::cast_slice(self.bytes())
+    }
+
+    /// The values of one sample. `None` past the last.
+    pub fn image(&self, index: usize) -> Option<&[T]> {
+        self.images().chunks_exact(self.0.stream.renderer.canvas.values()).nth(index)
     }
 
     /// A copy of [`images`](Self::images), for a consumer that wants to own a `Vec`.
     pub fn to_vec(&self) -> Vec<T> {
         crate::copy::to_vec(self.images())
     }
+}
 
-    /// Each sample's class, as the source stores it.
+impl<T> Batch<T> {
+    pub(super) fn new(raw: RawBatch) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    /// The memory of all values, whatever their [type](Self::dtype).
+    pub fn bytes(&self) -> &[u8] {
+        self.0.buffers.images.get()
+    }
+
+    /// The type of the values.
+    pub fn dtype(&self) -> Dtype {
+        self.0.stream.renderer.dtype
+    }
+
+    /// The order of the axes.
+    pub fn layout(&self) -> Layout {
+        self.0.stream.renderer.layout
+    }
+
+    /// Each sample's class.
     pub fn labels(&self) -> &[u32] {
         &self.0.buffers.labels
     }
 
-    /// Each digit as it was blended, in 32×32 bytes from 0 (background) to 255 (ink). `None` unless
-    /// the loader was built with [`masks(true)`](crate::LoaderBuilder::masks).
+    /// Each digit as it was blended, with one byte for each pixel of the canvas, from 0 (background) to
+    /// 255 (ink). `None` unless the loader was built with [`masks(true)`](crate::LoaderBuilder::masks).
     pub fn masks(&self) -> Option<&[u8]> {
         self.0.stream.masks.then(|| self.0.buffers.masks.get())
     }
@@ -72,9 +94,9 @@ impl<T: Element> Batch<T> {
         self.labels().len()
     }
 
-    /// `[len, 3, 32, 32]`, or `[len, 32, 32, 3]` in NHWC.
+    /// `[len, channels, height, width]`, or `[len, height, width, channels]` in NHWC.
     pub fn shape(&self) -> [usize; 4] {
-        self.layout().shape(self.len())
+        self.layout().shape(self.len(), self.0.stream.renderer.canvas)
     }
 
     /// The point after this batch, which is the same on every rank. The first call for a source
@@ -88,13 +110,9 @@ impl<T: Element> Batch<T> {
         let fingerprint = stream.fingerprint().unwrap_or_else(|error| panic!("{error}"));
         Checkpoint { epoch: *epoch, position: *next_position, fingerprint }
     }
-
-    pub(crate) fn layout(&self) -> Layout {
-        self.0.stream.renderer.layout
-    }
 }
 
-impl<T: Element> fmt::Debug for Batch<T> {
+impl<T> fmt::Debug for Batch<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Batch")
             .field("epoch", &self.0.epoch)

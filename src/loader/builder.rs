@@ -1,4 +1,4 @@
-//! Collects settings, and checks them all in one place.
+//! Joins a recipe with its sources, transforms and delivery, and checks them all.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,56 +6,44 @@ use std::sync::Arc;
 use super::schedule::{Schedule, Workload};
 use super::stream::Stream;
 use super::{Loader, RawLoader};
+use crate::element::{Dtype, Element, Layout, Untyped};
 use crate::error::{Error, Result, ensure};
-use crate::image::sealed::Dtype;
-use crate::image::{Element, Layout, PLANE, VALUES};
 use crate::kernel::{InstructionSet, Kernel, Normalization};
 use crate::order::{Batching, Shard, Steps};
-use crate::plan::{Alignment, Method, Mixture, Noise, Palette, Planner};
+use crate::plan::Planner;
 use crate::random::SampleRng;
-use crate::render::{Renderer, Transform};
+use crate::recipe::Recipe;
+use crate::render::{DigitEdit, EditDigit, EditPicture, PictureEdit, Renderer, Transform};
 use crate::source::{Backgrounds, Digits};
 
 const MAX_BATCH_SIZE: usize = 1 << 20;
-const MAX_EPOCH_LEN: u64 = 1 << 48;
 
 /// The settings of a [`Loader`]. Clone it to make loaders that differ in one of them.
 #[derive(Clone)]
 #[must_use = "settings do nothing until `build`"]
 pub struct LoaderBuilder {
+    pub(super) recipe: Recipe,
     digits: Digits,
     backgrounds: Option<Backgrounds>,
-    weights: Vec<(Method, f64)>,
-    palette: Palette,
-    noise: Noise,
-    aligned: Option<f64>,
-    seed: u64,
-    shuffle: bool,
-    epoch_len: Option<usize>,
-    digit_transform: Option<Transform<PLANE>>,
-    picture_transform: Option<Transform<VALUES>>,
+    digit_transform: Option<Transform<EditDigit>>,
+    picture_transform: Option<Transform<EditPicture>>,
     batching: Batching,
     layout: Layout,
-    normalization: Option<Normalization>,
+    /// The means, and the standard deviations.
+    normalization: Option<[Vec<f32>; 2]>,
     masks: bool,
     workers: Option<usize>,
     prefetch: Option<usize>,
     instruction_set: Option<InstructionSet>,
 }
 
-/// # What is drawn
+/// # Sources and transforms
 impl LoaderBuilder {
     pub(super) fn new(digits: Digits) -> Self {
         Self {
+            recipe: Recipe::default(),
             digits,
             backgrounds: None,
-            weights: vec![(Method::default(), 1.0)],
-            palette: Palette::default(),
-            noise: Noise::default(),
-            aligned: None,
-            seed: 0,
-            shuffle: true,
-            epoch_len: None,
             digit_transform: None,
             picture_transform: None,
             batching: Batching { batch_size: 256, drop_last: false, shard: Shard::default() },
@@ -68,77 +56,59 @@ impl LoaderBuilder {
         }
     }
 
+    /// Other digits, as for a validation loader with the same settings.
+    pub fn digits(self, digits: Digits) -> Self {
+        Self { digits, ..self }
+    }
+
     /// The pictures to draw on, chosen uniformly and with replacement.
     pub fn backgrounds(self, backgrounds: Backgrounds) -> Self {
         Self { backgrounds: Some(backgrounds), ..self }
     }
 
-    /// One method for every sample. The default is [`Method::Inverse`].
-    pub fn method(self, method: Method) -> Self {
-        self.mixture([(method, 1.0)])
-    }
-
-    /// A method drawn for each sample, in proportion to its weight. The order doesn't matter.
-    pub fn mixture(self, weights: impl IntoIterator<Item = (Method, f64)>) -> Self {
-        Self { weights: weights.into_iter().collect(), ..self }
-    }
-
-    /// The RGB colours of [`Method::TwoColor`]: at least two, all different. The default is Sasha
-    /// Trubetskoy's 22 distinct colours.
-    pub fn palette(self, colors: impl IntoIterator<Item = [u8; 3]>) -> Self {
-        Self { palette: Palette(colors.into_iter().collect()), ..self }
-    }
-
-    /// The noise, which is added last. The default is none.
-    pub fn noise(self, noise: Noise) -> Self {
-        Self { noise, ..self }
-    }
-
-    /// With this probability a digit's background has the class, or the palette entry, of its label;
-    /// otherwise it has one of the others. For ten classes 0.1 is unbiased, and 0.99 is a strong
-    /// shortcut. The same digits conflict in every epoch. By default the draws are independent.
-    pub fn aligned(self, probability: f64) -> Self {
-        Self { aligned: Some(probability), ..self }
-    }
-
-    /// The seed of every draw. The default is 0.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Whether each epoch has an order of its own, which is the default. No picture depends on it.
-    pub fn shuffle(self, shuffle: bool) -> Self {
-        Self { shuffle, ..self }
-    }
-
-    /// The samples in an epoch over all ranks, up to 2⁴⁸. The default is the number of digits.
-    ///
-    /// More goes through all digits evenly, with fresh draws on each visit. Fewer takes another
-    /// subset in each epoch if shuffled, and otherwise the first ones.
-    pub fn epoch_len(self, samples: usize) -> Self {
-        Self { epoch_len: Some(samples), ..self }
-    }
-
-    /// Changes each digit before the blend, in the workers. It gets 32×32 bytes, row by row.
+    /// Changes each digit after the warp and before the threshold, in the workers.
     ///
     /// The result must depend on the arguments alone. The name goes into checkpoints and exports,
     /// so change it when the function changes. A second call replaces the first.
+    pub fn edit_digit(
+        self,
+        name: impl Into<String>,
+        edit: impl Fn(DigitEdit, &mut SampleRng) + Send + Sync + 'static,
+    ) -> Self {
+        let apply: EditDigit = Arc::new(edit);
+        Self { digit_transform: Some(Transform { name: name.into(), apply, needs_32: false }), ..self }
+    }
+
+    /// Changes each picture just after the blend, as [`edit_digit`](Self::edit_digit) does a digit.
+    pub fn edit_picture(
+        self,
+        name: impl Into<String>,
+        edit: impl Fn(PictureEdit, &mut SampleRng) + Send + Sync + 'static,
+    ) -> Self {
+        let apply: EditPicture = Arc::new(edit);
+        Self { picture_transform: Some(Transform { name: name.into(), apply, needs_32: false }), ..self }
+    }
+
+    /// [`edit_digit`](Self::edit_digit) for a canvas of 32×32 alone, with the pixels as an array.
     pub fn digit_transform(
         self,
         name: impl Into<String>,
         transform: impl Fn(&mut [u8; 1024], &mut SampleRng) + Send + Sync + 'static,
     ) -> Self {
-        Self { digit_transform: Some(Transform { name: name.into(), apply: Arc::new(transform) }), ..self }
+        let apply: EditDigit =
+            Arc::new(move |digit, rng| transform(bytemuck::from_bytes_mut(digit.pixels), rng));
+        Self { digit_transform: Some(Transform { name: name.into(), apply, needs_32: true }), ..self }
     }
 
-    /// Changes each picture before the noise, as [`digit_transform`](Self::digit_transform) does a
-    /// digit. It gets red, green and blue planes of 32×32 bytes, whatever the layout.
+    /// [`edit_picture`](Self::edit_picture) for a canvas of 32×32 alone, with the planes as an array.
     pub fn picture_transform(
         self,
         name: impl Into<String>,
         transform: impl Fn(&mut [u8; 3072], &mut SampleRng) + Send + Sync + 'static,
     ) -> Self {
-        Self { picture_transform: Some(Transform { name: name.into(), apply: Arc::new(transform) }), ..self }
+        let apply: EditPicture =
+            Arc::new(move |picture, rng| transform(bytemuck::from_bytes_mut(picture.planes), rng));
+        Self { picture_transform: Some(Transform { name: name.into(), apply, needs_32: true }), ..self }
     }
 }
 
@@ -169,9 +139,10 @@ impl LoaderBuilder {
         Self { layout, ..self }
     }
 
-    /// Turns each `f32` value `x` in [0, 1] into `(x − mean) · (1 / std)`, by channel.
-    pub fn normalize(self, mean: [f32; 3], std: [f32; 3]) -> Self {
-        Self { normalization: Some(Normalization { mean, std }), ..self }
+    /// Turns each `f32` value `x` in [0, 1] into `(x − mean) · (1 / std)`. Give one number for
+    /// each channel, or one for all.
+    pub fn normalize(self, mean: impl AsRef<[f32]>, std: impl AsRef<[f32]>) -> Self {
+        Self { normalization: Some([mean.as_ref().into(), std.as_ref().into()]), ..self }
     }
 
     /// Whether batches also carry [each digit's mask](crate::Batch::masks). Off by default.
@@ -208,68 +179,45 @@ impl LoaderBuilder {
         self.build_raw(T::DTYPE).map(Loader::new)
     }
 
+    /// [`build`](Self::build), for a program that learns the element type only when it runs.
+    ///
+    /// # Errors
+    ///
+    /// As for `build`.
+    pub fn build_as(self, dtype: Dtype) -> Result<Loader<Untyped>> {
+        self.build_raw(dtype).map(Loader::new)
+    }
+
     fn build_raw(self, dtype: Dtype) -> Result<RawLoader> {
-        let (planner, renderer) = (self.planner()?, self.renderer(dtype)?);
-        let steps = self.steps(planner.epoch_len)?;
+        let backgrounds = self.backgrounds.as_ref().map(|backgrounds| backgrounds.0.clone());
+        let planner = Planner::new(self.recipe.clone(), self.digits.0.clone(), backgrounds)?;
+        let (renderer, steps) = (self.renderer(&planner, dtype)?, self.steps(planner.epoch_len)?);
+        let stream = Stream { planner, renderer, masks: self.masks };
         let workload = Workload {
             batch_size: steps.batch(0).len(),
             batches_per_epoch: steps.count(),
-            sample_values: VALUES,
-            sample_bytes: dtype.sample_bytes() + if self.masks { PLANE } else { 0 },
+            sample_values: stream.renderer.canvas.values(),
+            sample_bytes: stream.renderer.sample_bytes() + stream.mask_bytes(),
         };
         let schedule = Schedule::new(self.workers, self.prefetch, workload)?;
-        Ok(RawLoader::new(Stream { planner, renderer, masks: self.masks }, self.batching, steps, schedule))
+        Ok(RawLoader::new(stream, self.batching, steps, schedule))
     }
 
-    fn planner(&self) -> Result<Planner> {
-        let mixture = Mixture::new(&self.weights)?;
-        self.palette.check()?;
-        self.noise.check()?;
-        let epoch_len = self.epoch_len.unwrap_or(self.digits.len());
-        ensure!(
-            (1..=MAX_EPOCH_LEN).contains(&(epoch_len as u64)),
-            Settings,
-            "the epoch's length is {epoch_len}; write a number from 1 to {MAX_EPOCH_LEN}"
-        );
-        let backgrounds = mixture.methods().find(|method| method.needs_backgrounds()).map(|method| {
-            self.backgrounds.as_ref().map(|backgrounds| backgrounds.0.clone()).ok_or_else(|| {
-                Error::settings(format!(
-                    "the method {method} needs backgrounds; add .backgrounds(Backgrounds::open(folder, split)?), or \
-                     use Method::TwoColor or Method::Plain"
-                ))
-            })
-        });
-        let mut planner = Planner {
-            digits: self.digits.0.clone(),
-            backgrounds: backgrounds.transpose()?,
-            mixture,
-            palette: self.palette.clone(),
-            noise: self.noise,
-            alignment: None,
-            seed: self.seed,
-            shuffle: self.shuffle,
-            epoch_len,
-        };
-        if let Some(probability) = self.aligned {
-            let Planner { digits, backgrounds, mixture, palette, .. } = &planner;
-            let alignment =
-                Alignment::new(probability, planner.key(0), digits, backgrounds.as_ref(), mixture, palette)?;
-            planner.alignment = Some(Arc::new(alignment));
-        }
-        Ok(planner)
-    }
-
-    fn renderer(&self, dtype: Dtype) -> Result<Renderer> {
-        if let Some(Normalization { mean, std }) = self.normalization {
-            ensure!(dtype == Dtype::F32, Settings, "bytes can't be normalised; write build::<f32>()");
+    fn renderer(&self, planner: &Planner, dtype: Dtype) -> Result<Renderer> {
+        let (canvas, size) = (planner.canvas, planner.recipe.size);
+        let fixed_size = [
+            ("digit", self.digit_transform.as_ref().is_some_and(|it| it.needs_32)),
+            ("picture", self.picture_transform.as_ref().is_some_and(|it| it.needs_32)),
+        ];
+        for (what, needs_32) in fixed_size {
             ensure!(
-                mean.iter().all(|mean| (-1.0..=1.0).contains(mean))
-                    && std.iter().all(|std| (1e-6..=1.0).contains(std)),
+                !needs_32 || size == 32.into(),
                 Settings,
-                "can't normalise with mean {mean:?} and std {std:?}; write both as fractions of full scale, with \
-                 std above 0, such as [0.5; 3] and [0.25; 3]"
+                "{what}_transform takes 32×32 pixels, but size is {size}; use edit_{what}, which takes any"
             );
         }
+        let normalization =
+            self.normalization.as_ref().map(|[mean, std]| normalization(mean, std, canvas.channels, dtype));
         let kernel = self.instruction_set.map_or(Ok(Kernel::best()), |set| {
             Kernel::new(set).ok_or_else(|| {
                 Error::settings(format!("{set} can't run here; use one of {:?}", InstructionSet::available()))
@@ -277,9 +225,12 @@ impl LoaderBuilder {
         })?;
         Ok(Renderer {
             kernel,
+            canvas,
+            digit_size: planner.digit_size,
+            threshold: planner.recipe.threshold,
             dtype,
             layout: self.layout,
-            normalization: self.normalization,
+            normalization: normalization.transpose()?,
             digit_transform: self.digit_transform.clone(),
             picture_transform: self.picture_transform.clone(),
         })
@@ -290,7 +241,7 @@ impl LoaderBuilder {
         ensure!(
             (1..=MAX_BATCH_SIZE).contains(&batch_size),
             Settings,
-            "the batch size is {batch_size}; write a number from 1 to {MAX_BATCH_SIZE}, such as 256"
+            "batch_size is {batch_size}; write a number from 1 to {MAX_BATCH_SIZE}, such as 256"
         );
         shard.check()?;
         let steps = Steps::new(0..epoch_len, self.batching)?;
@@ -305,14 +256,31 @@ impl LoaderBuilder {
     }
 }
 
+fn normalization(mean: &[f32], std: &[f32], channels: usize, dtype: Dtype) -> Result<Normalization> {
+    ensure!(dtype == Dtype::F32, Settings, "bytes can't be normalised; ask for the dtype f32");
+    let for_each_channel = |values: &[f32]| match *values {
+        [all] => Ok([all; 3]),
+        [red, green, blue] if channels == 3 || [green, blue] == [red; 2] => Ok([red, green, blue]),
+        _ => Err(Error::settings(format!(
+            "can't normalise by {values:?} when channels is {channels}; write one number, or one for each channel"
+        ))),
+    };
+    ensure!(
+        mean.iter().all(|mean| (-1.0..=1.0).contains(mean))
+            && std.iter().all(|std| (1e-6..=1.0).contains(std)),
+        Settings,
+        "can't normalise with mean {mean:?} and std {std:?}; write both as fractions of full scale, with std above \
+         0, such as 0.5 and 0.25"
+    );
+    Ok(Normalization { mean: for_each_channel(mean)?, std: for_each_channel(std)? })
+}
+
 impl fmt::Debug for LoaderBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("LoaderBuilder")
             .field("digits", &self.digits)
             .field("backgrounds", &self.backgrounds)
-            .field("methods", &self.weights)
-            .field("noise", &self.noise)
-            .field("seed", &self.seed)
+            .field("recipe", &self.recipe)
             .finish_non_exhaustive()
     }
 }

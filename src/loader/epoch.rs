@@ -10,7 +10,6 @@ use super::RawLoader;
 use super::batch::{Batch, RawBatch};
 use super::job::BatchJob;
 use crate::error::{Error, Result};
-use crate::image::Element;
 use crate::order::Steps;
 use crate::prefetch::Prefetch;
 
@@ -122,9 +121,9 @@ impl RawEpoch {
 /// message of any error that [`try_next`](Self::try_next) would return. Either way every later call
 /// panics too: an epoch never just ends short.
 #[must_use = "an epoch yields its batches only when iterated"]
-pub struct Epoch<T: Element>(RawEpoch, PhantomData<T>);
+pub struct Epoch<T = f32>(RawEpoch, PhantomData<T>);
 
-impl<T: Element> Epoch<T> {
+impl<T> Epoch<T> {
     pub(super) fn new(raw: RawEpoch) -> Self {
         Self(raw, PhantomData)
     }
@@ -139,7 +138,7 @@ impl<T: Element> Epoch<T> {
     }
 }
 
-impl<T: Element> Iterator for Epoch<T> {
+impl<T> Iterator for Epoch<T> {
     type Item = Batch<T>;
 
     fn next(&mut self) -> Option<Batch<T>> {
@@ -163,11 +162,11 @@ impl<T: Element> Iterator for Epoch<T> {
     }
 }
 
-impl<T: Element> ExactSizeIterator for Epoch<T> {}
+impl<T> ExactSizeIterator for Epoch<T> {}
 
-impl<T: Element> FusedIterator for Epoch<T> {}
+impl<T> FusedIterator for Epoch<T> {}
 
-impl<T: Element> fmt::Debug for Epoch<T> {
+impl<T> fmt::Debug for Epoch<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Epoch").field("remaining", &self.len()).finish_non_exhaustive()
     }

@@ -8,6 +8,7 @@ mod builder;
 mod epoch;
 mod job;
 mod schedule;
+mod settings;
 #[cfg(feature = "burn")]
 mod slice;
 mod stream;
@@ -27,10 +28,11 @@ use stream::Stream;
 use crate::buffer::Pool;
 use crate::checkpoint::Checkpoint;
 use crate::error::{Error, ErrorKind, Result};
-use crate::image::Element;
 use crate::kernel::InstructionSet;
 use crate::order::{Batching, Shard, Steps};
+use crate::plan::Column;
 use crate::prefetch::Job;
+use crate::recipe::Recipe;
 use crate::source::Digits;
 
 #[derive(Clone)]
@@ -60,7 +62,7 @@ impl RawLoader {
 ///
 /// Clones share the workers, which end when the last clone and the last epoch are dropped.
 #[derive(Clone)]
-pub struct Loader<T: Element = f32>(pub(crate) RawLoader, PhantomData<T>);
+pub struct Loader<T = f32>(pub(crate) RawLoader, PhantomData<T>);
 
 impl Loader {
     /// Starts the settings for a loader of these digits.
@@ -69,7 +71,7 @@ impl Loader {
     }
 }
 
-impl<T: Element> Loader<T> {
+impl<T> Loader<T> {
     fn new(raw: RawLoader) -> Self {
         Self(raw, PhantomData)
     }
@@ -131,6 +133,26 @@ impl<T: Element> Loader<T> {
         self.0.steps.samples()
     }
 
+    /// The recipe, with `shuffle` filled in, so that it gives these pictures through any interface.
+    pub fn recipe(&self) -> &Recipe {
+        &self.0.stream.planner.recipe
+    }
+
+    /// The number of classes that labels come from, after any `label_map`.
+    pub fn class_count(&self) -> usize {
+        self.0.stream.planner.labels.class_count
+    }
+
+    /// The name of each class, by label. Empty if the digits have none, or there is a `label_map`.
+    pub fn class_names(&self) -> &[String] {
+        if self.recipe().label_map.is_some() { &[] } else { self.0.stream.planner.digits.class_names() }
+    }
+
+    /// The fields of [`Sample`](crate::Sample) that this loader uses, as in `samples.csv`.
+    pub fn columns(&self) -> Vec<Column> {
+        self.0.stream.planner.columns()
+    }
+
     /// The batches delivered and the time spent waiting for them, so far.
     pub fn stats(&self) -> Stats {
         self.0.counters.read()
@@ -156,7 +178,7 @@ impl<T: Element> Loader<T> {
     }
 }
 
-impl<T: Element> fmt::Debug for Loader<T> {
+impl<T> fmt::Debug for Loader<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Loader")
             .field("samples_per_epoch", &self.samples_per_epoch())

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use super::stream::Stream;
 use super::{Loader, RawLoader};
-use crate::image::Element;
 use crate::order::{Batching, Order, Shard, Steps};
 use crate::random::Purpose;
 
-impl<T: Element> Loader<T> {
+impl<T> Loader<T> {
     /// burn counts *items*, which are the samples that this rank gets in an epoch. A range of them
     /// becomes a loader with that many samples, drawn from the same fraction of the digits.
     /// `None` if that makes no batch.
@@ -29,10 +28,10 @@ impl<T: Element> Loader<T> {
         let (first, total) =
             (steps.samples_below(batching.shard.rank()), steps.samples_below(batching.shard.world_size()));
         // An unshuffled epoch that is shorter than the source only ever shows its first digits.
-        let digits = if planner.shuffle { planner.digits.len() } else { planner.digits.len().min(total) };
+        let digits = if planner.shuffles() { planner.digits.len() } else { planner.digits.len().min(total) };
         let scaled = |item: usize| ((first + item) as u128 * digits as u128 / total as u128) as usize;
         let range = scaled(items.start)..scaled(items.end).max(scaled(items.start) + 1);
-        let order = Order::new(digits, planner.shuffle.then(|| planner.key(0).word(Purpose::Slices)));
+        let order = Order::new(digits, planner.shuffles().then(|| planner.key(0).word(Purpose::Slices)));
         planner.digits = planner.digits.select(range.map(|at| order.at(at).0));
         planner.epoch_len = items.len();
 

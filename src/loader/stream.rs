@@ -6,12 +6,11 @@ use std::ops::Range;
 use crate::STREAM_VERSION;
 use crate::buffer::Buffers;
 use crate::checkpoint::Fingerprint;
-use crate::error::Result;
-use crate::image::PLANE;
-use crate::plan::{EpochPlan, Method, PlanQueue, Planner, Sample};
+use crate::error::{Error, Result};
+use crate::plan::{EpochPlan, Planner, Sample};
 use crate::prefetch::Cancelled;
-use crate::render::{Renderer, Scratch};
-use crate::source::Set;
+use crate::render::{PlanQueue, Renderer, Scratch};
+use crate::source::Source;
 
 #[derive(Clone)]
 pub(crate) struct Stream {
@@ -47,10 +46,19 @@ impl<'a> Slot<'a> {
 }
 
 impl Stream {
+    /// For each sample.
+    pub fn mask_bytes(&self) -> usize {
+        if self.masks { self.renderer.canvas.plane() } else { 0 }
+    }
+
     /// Makes room for a batch of `len` samples.
     pub(super) fn resize(&self, buffers: &mut Buffers, len: usize) -> Result<()> {
-        buffers.images.set_len(len * self.renderer.dtype.sample_bytes())?;
-        buffers.masks.set_len(if self.masks { len * PLANE } else { 0 })?;
+        let images = buffers.images.set_len(len * self.renderer.sample_bytes());
+        images.and_then(|()| buffers.masks.set_len(len * self.mask_bytes())).ok_or_else(|| {
+            Error::settings(format!(
+                "there is no memory for another batch of {len}; use a smaller batch_size, or keep fewer batches"
+            ))
+        })?;
         buffers.labels.resize(len, 0);
         buffers.samples.resize(len, Sample::BLANK);
         Ok(())
@@ -58,47 +66,38 @@ impl Stream {
 
     pub(super) fn draw(&self, epoch: &EpochPlan, slots: &mut [Slot], cancelled: &Cancelled) {
         let mut plans = PlanQueue::new(&self.planner, epoch, slots.iter().map(|slot| slot.position));
-        let mut scratch = Scratch::new();
-        for slot in slots {
+        Scratch::with(|scratch| {
             // A plain read of a flag that is written once, which matters when a transform is slow.
-            if cancelled.get() {
-                return;
+            for slot in slots.iter_mut().take_while(|_| !cancelled.get()) {
+                let (plan, ahead) = plans.take();
+                let mask = self.renderer.render(epoch.key, plan, ahead, scratch, slot.image);
+                (*slot.label, *slot.sample) = (plan.sample.label, plan.sample);
+                if self.masks {
+                    slot.mask.copy_from_slice(mask);
+                }
             }
-            let (plan, ahead) = plans.take();
-            self.renderer.render(epoch.key, plan, ahead, &mut scratch, slot.image);
-            (*slot.label, *slot.sample) = (plan.sample.label, plan.sample);
-            if self.masks {
-                slot.mask.copy_from_slice(scratch.mask());
-            }
-        }
+        });
+        self.planner.label_backgrounds(slots.iter_mut().map(|slot| &mut *slot.sample));
     }
 
     /// Fails if a source's mapped file no longer holds what it did when it was opened.
     pub fn check_files(&self) -> Result<()> {
-        self.planner.backgrounds.iter().chain([&self.planner.digits]).try_for_each(Set::check_files)
+        self.planner.backgrounds.iter().chain([&self.planner.digits]).try_for_each(Source::check_files)
     }
 
     /// Hashes the data when it is first needed.
     pub fn fingerprint(&self) -> Result<Fingerprint> {
         let (planner, renderer) = (&self.planner, &self.renderer);
-        let source = |set: &Set| set.hash().map(|hash| format!("{} images, hash {hash:016x}", set.len()));
-        let parts = [
+        let source = |it: &Source| it.hash().map(|hash| format!("{} images, hash {hash:016x}", it.len()));
+        let besides_the_recipe = [
             ("stream_version", Some(STREAM_VERSION.to_string())),
-            ("seed", Some(planner.seed.to_string())),
             ("digits", Some(source(&planner.digits)?)),
             ("backgrounds", planner.backgrounds.as_ref().map(source).transpose()?),
-            ("methods", Some(planner.mixture.to_string())),
-            ("palette", planner.mixture.has(Method::TwoColor).then(|| planner.palette.to_string())),
-            ("noise", planner.noise.describe()),
-            (
-                "alignment",
-                planner.alignment.as_ref().map(|alignment| alignment.probability.abs().to_string()),
-            ),
-            ("shuffle", Some(planner.shuffle.to_string())),
-            ("epoch_len", Some(planner.epoch_len.to_string())),
             ("digit_transform", renderer.digit_transform.as_ref().map(|it| it.name.clone())),
             ("picture_transform", renderer.picture_transform.as_ref().map(|it| it.name.clone())),
         ];
-        Ok(Fingerprint(parts.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()))
+        let entries = besides_the_recipe.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        let entries = entries.chain(planner.recipe.fingerprint(planner.digits.len()));
+        Ok(Fingerprint(entries.map(|(name, value)| (name.into(), value)).collect()))
     }
 }

@@ -1,7 +1,7 @@
 //! The shuffle: a keyed bijection, computed for each position without a table.
 //!
-//! A position is two digits in base `side`, where `side²` just covers the length. Each Feistel
-//! round adds a keyed hash of one digit to the other. A result past the end goes through again
+//! A position is split into two halves below `side`, where `side²` just covers the length. Each Feistel
+//! round adds a keyed hash of one half to the other. A result past the end goes through again
 //! (cycle walking), which keeps the map a bijection.
 
 use crate::random::{below, splitmix};
@@ -9,33 +9,68 @@ use crate::random::{below, splitmix};
 /// The order of one epoch. One longer than the source makes several visits, each shuffled afresh.
 #[derive(Clone, Copy)]
 pub(crate) struct Order {
-    len: u64,
+    whole: Shuffle,
     /// `None` keeps the source's order.
     key: Option<u64>,
-    side: u64,
-    rounds: u64,
+    borrowed: Option<BorrowedVisit>,
+}
+
+/// A last visit that is cut short, and shows the same digits as in another epoch.
+#[derive(Clone, Copy)]
+struct BorrowedVisit {
+    visit: u64,
+    part: Shuffle,
+    other_key: u64,
 }
 
 impl Order {
     pub fn new(len: usize, key: Option<u64>) -> Self {
-        let len = len as u64;
-        // Short digits mix slowly, so they get a least size and more rounds.
-        let side = (len.saturating_sub(1).isqrt() + 1).max(4);
-        Self { len, key, side, rounds: if side < 32 { 16 } else { 6 } }
+        Self { whole: Shuffle::new(len as u64), key, borrowed: None }
+    }
+
+    /// Makes an epoch of `epoch_len` show just the digits that it would show with `other_key`.
+    pub fn with_last_visit_of(self, other_key: u64, epoch_len: usize) -> Self {
+        let (visit, rest) = (epoch_len as u64 / self.whole.len, epoch_len as u64 % self.whole.len);
+        Self { borrowed: Some(BorrowedVisit { visit, part: Shuffle::new(rest), other_key }), ..self }
     }
 
     /// The place in the source that `position` shows, and how many times it was shown before.
     #[inline]
     pub fn at(&self, position: usize) -> (usize, u64) {
-        let (visit, mut place) = (position as u64 / self.len, position as u64 % self.len);
-        if let Some(key) = self.key {
-            let key = splitmix(key, visit);
-            place = self.permute(key, place);
-            while place >= self.len {
-                place = self.permute(key, place);
+        let (visit, mut place) = (position as u64 / self.whole.len, position as u64 % self.whole.len);
+        if let Some(mut key) = self.key {
+            if let Some(BorrowedVisit { part, other_key, .. }) = self.borrowed.filter(|it| it.visit == visit)
+            {
+                (place, key) = (part.apply(splitmix(key, visit), place), other_key);
             }
+            place = self.whole.apply(splitmix(key, visit), place);
         }
         (place as usize, visit)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Shuffle {
+    len: u64,
+    side: u64,
+    rounds: u64,
+}
+
+impl Shuffle {
+    fn new(len: u64) -> Self {
+        // Small halves mix slowly, so they get a least size and more rounds.
+        let side = (len.saturating_sub(1).isqrt() + 1).max(4);
+        Self { len, side, rounds: if side < 32 { 16 } else { 6 } }
+    }
+
+    #[inline]
+    fn apply(&self, key: u64, mut place: u64) -> u64 {
+        loop {
+            place = self.permute(key, place);
+            if place < self.len {
+                return place;
+            }
+        }
     }
 
     fn permute(&self, key: u64, place: u64) -> u64 {

@@ -45,13 +45,13 @@ impl Steps {
                 count > 1,
                 Settings,
                 "{len} samples can't give each of {ranks} ranks a batch; use fewer ranks or more samples, \
-                 or drop_last(true) to skip the rest of a resumed epoch"
+                 or drop_last to skip the rest of a resumed epoch"
             );
             ensure!(
                 batch_size > 1,
                 Settings,
                 "{len} samples in batches of 1 can't give {ranks} ranks the same number of steps; \
-                 use a larger batch, or drop_last(true) to leave out the last {last_len}"
+                 use a larger batch, or drop_last to leave out the last {last_len}"
             );
             last_len = (stride + last_len) / 2;
         }

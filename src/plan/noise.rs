@@ -1,9 +1,10 @@
 //! How much noise a sample gets.
 
-use super::Words;
-use crate::error::{Result, ensure};
+use super::words::{Words, real_in};
+use crate::error::Result;
 use crate::kernel::{Kernel, Lookahead};
 use crate::random::{Key, Purpose, unit};
+use crate::recipe::{Span, check_noise};
 
 /// Gaussian noise: each value becomes `clamp(round(value + 255·σ·z), 0, 255)` with a fresh normal `z`.
 ///
@@ -12,9 +13,8 @@ use crate::random::{Key, Purpose, unit};
 /// deviation is within 0.02% of 1, and its tails reach 4.25. The default is no noise.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Noise {
-    low: f32,
-    high: f32,
-    probability: f64,
+    pub(crate) sigma: Span,
+    pub(crate) probability: f64,
 }
 
 impl Noise {
@@ -25,7 +25,7 @@ impl Noise {
 
     /// A σ drawn for each sample, uniformly from `low` to `high`.
     pub fn gaussian_range(low: f32, high: f32) -> Self {
-        Self { low, high, probability: 1.0 }
+        Self { sigma: [low, high].into(), probability: 1.0 }
     }
 
     /// Applies the noise to a sample with this probability, and otherwise leaves it clean.
@@ -49,53 +49,20 @@ impl Noise {
     ///
     /// If σ or the probability is out of range. The image is then unchanged.
     pub fn add_to(&self, image: &mut [u8], seed: u64) -> Result<f32> {
-        self.check()?;
+        check_noise(self.sigma, self.probability)?;
         let mut noise = [0; _];
         let words =
             Words::read(&mut Key { seed, epoch: 0, tag: 0 }.stream(Purpose::OwnImage, 0, 0), &mut noise);
-        let sigma = self.draw(&words);
+        let sigma = draw(self.sigma, self.probability, words.sigma, words.is_noisy);
         Kernel::best().add_noise(&noise, sigma, image, Lookahead::default());
         Ok(sigma)
     }
+}
 
-    pub(crate) fn check(&self) -> Result<()> {
-        let Self { low, high, probability } = *self;
-        for sigma in [low, high] {
-            ensure!(
-                !(sigma > 1.0 && sigma <= 255.0),
-                Settings,
-                "σ = {sigma} is above 1: σ is a fraction of full scale, so for {sigma} grey levels write \
-                 {sigma}/255 = {:.3}",
-                sigma / 255.0
-            );
-            ensure!(
-                (0.0..=1.0).contains(&sigma),
-                Settings,
-                "σ is {sigma}; write a fraction of full scale from 0 to 1, such as 0.1"
-            );
-        }
-        ensure!(low <= high, Settings, "σ runs backwards from {low} to {high}; write the lower one first");
-        ensure!(
-            (0.0..=1.0).contains(&probability),
-            Settings,
-            "the noise probability is {probability}; write a number from 0 to 1, such as 0.5"
-        );
-        Ok(())
-    }
-
-    /// The sample's σ, which is 0 if it stays clean.
-    pub(crate) fn draw(&self, words: &Words) -> f32 {
-        let (low, high) = (f64::from(self.low), f64::from(self.high));
-        let sigma = (low + (high - low) * unit(words.sigma)) as f32;
-        if unit(words.is_noisy) < self.probability { sigma } else { 0.0 }
-    }
-
-    /// The setting as text, or `None` if no sample gets noise.
-    pub(crate) fn describe(&self) -> Option<String> {
-        let Self { low, high, probability } = *self;
-        let sigma = if low == high { format!("{low}") } else { format!("{}..{high}", low.abs()) };
-        (high > 0.0 && probability > 0.0).then(|| format!("sigma {sigma}, probability {probability}"))
-    }
+/// A sample's σ, which is 0 if it stays clean.
+#[inline]
+pub(super) fn draw(sigma: Span, probability: f64, sigma_word: u64, noisy_word: u64) -> f32 {
+    if unit(noisy_word) < probability { real_in(sigma, sigma_word) } else { 0.0 }
 }
 
 impl Default for Noise {

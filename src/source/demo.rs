@@ -2,8 +2,11 @@
 //! float operations are used, so the bytes are the same everywhere.
 
 use super::Split;
-use crate::image::{SIDE, SMALL_SIDE, SmallDigit};
 use crate::random::{splitmix, unit};
+
+/// The sides of MNIST's digits and of CIFAR's pictures.
+pub const SMALL_SIDE: usize = 28;
+const SIDE: usize = 32;
 
 /// Each digit as one pen stroke through a 10×10 grid; a point is written as `xy`.
 const STROKES: [&[u8]; 10] = [
@@ -49,7 +52,7 @@ pub fn digits(split: Split) -> (Vec<u8>, Vec<u32>) {
     (digits.into_flattened(), labels)
 }
 
-fn digit(stroke: &[u8], jitter: &mut impl FnMut() -> f32) -> SmallDigit {
+fn digit(stroke: &[u8], jitter: &mut impl FnMut() -> f32) -> [u8; SMALL_SIDE * SMALL_SIDE] {
     let (width, height, slant) = (1.45 + 0.3 * jitter(), 1.9 + 0.15 * jitter(), 0.35 * jitter());
     let (centre_x, centre_y, radius) = (13.5 + 1.5 * jitter(), 13.5 + jitter(), 1.75 + 0.4 * jitter());
     let place = |&point: &u8| {

@@ -1,14 +1,19 @@
 //! Digits that were saved as 0 and 1, where 1 means full ink.
 
-use super::set::{Images, Set};
+use super::Kind;
+use super::indexed::{Images, Source};
 use crate::error::Result;
 
 /// Every source of digits is made here. Taken as it is, a 1 would be a digit too faint to see.
-pub fn digit_set(mut parts: Vec<Images>, labels: Option<Vec<u32>>, class_names: Vec<String>) -> Result<Set> {
+pub fn digit_source(
+    mut parts: Vec<Images>,
+    labels: Option<Vec<u32>>,
+    class_names: Vec<String>,
+) -> Result<Source> {
     if is_zeros_and_ones(&parts) {
         parts = parts.iter().map(with_full_ink).collect();
     }
-    Set::new(parts, labels, class_names)
+    Source::new(Kind::Digits, parts, labels, class_names)
 }
 
 fn each_image(part: &Images) -> impl Iterator<Item = &[u8]> {

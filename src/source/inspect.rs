@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::find::{Container, Dataset, Files, KnownFile, SPLITS, Search, file_name, relative};
-use super::format::{Array, Cifar, Content, Header, gunzip};
-use super::ink::digit_set;
-use super::set::{Set, class_count};
+use super::find::{Container, Files, Found, KnownFile, SPLITS, Search, file_name, relative};
+use super::format::{Array, Blob, Cifar, Header, gunzip};
+use super::indexed::{Source, class_count};
+use super::ink::digit_source;
 use super::{Kind, Split, choose, load};
 use crate::error::{At, Result, ensure};
 
@@ -73,7 +73,7 @@ pub fn inspect(path: impl AsRef<Path>) -> Result<Vec<Inspection>> {
     Ok(found)
 }
 
-fn contents(kind: Kind, form: &'static str, set: &Set) -> Contents {
+fn contents(kind: Kind, form: &'static str, set: &Source) -> Contents {
     Contents {
         kind: kind.name(),
         form,
@@ -84,7 +84,7 @@ fn contents(kind: Kind, form: &'static str, set: &Set) -> Contents {
     }
 }
 
-fn forms(dataset: &Dataset, split: Split) -> Vec<Inspection> {
+fn forms(dataset: &Found, split: Split) -> Vec<Inspection> {
     let entry = |name: &str, contents| Inspection { name: name.into(), split: Some(split), contents };
     let contents = |files, set| Ok(found_form(dataset.kind(), files, set, split));
     match &choose::choices(dataset, split) {
@@ -96,7 +96,7 @@ fn forms(dataset: &Dataset, split: Split) -> Vec<Inspection> {
     }
 }
 
-fn found_form(kind: Kind, files: &Files, set: &Set, split: Split) -> Contents {
+fn found_form(kind: Kind, files: &Files, set: &Source, split: Split) -> Contents {
     let form = match files.container {
         Container::Idx => "IDX",
         Container::Npz => "NumPy archive",
@@ -109,7 +109,7 @@ fn found_form(kind: Kind, files: &Files, set: &Set, split: Split) -> Contents {
 }
 
 /// A binary batch that is cut between two records looks whole, so its length is the only sign.
-fn unless_published(set: &Set, published: &[usize]) -> Option<String> {
+fn unless_published(set: &Source, published: &[usize]) -> Option<String> {
     let (len, lengths) = (set.len(), published.iter().map(usize::to_string).collect::<Vec<_>>().join(" or "));
     let remark =
         format!("{len} records, where CIFAR was published with {lengths}; it may be cut short or edited");
@@ -131,9 +131,9 @@ fn named_batch(path: &Path) -> Result<Contents> {
 /// Its pictures may be floats, which no source takes, so only their header is read.
 fn exported_set(folder: &Path) -> Result<Contents> {
     let [data, labels] = ["data.npy", "labels.npy"].map(|name| folder.join(name));
-    let labels = Content::map(&labels).and_then(Array::parse).and_then(|array| array.labels()).at(&labels)?;
+    let labels = Blob::map(&labels).and_then(Array::parse).and_then(|array| array.labels()).at(&labels)?;
     let has_floats = || -> Result<bool> {
-        let bytes = Content::map(&data)?.bytes;
+        let bytes = Blob::map(&data)?.bytes;
         let header = Header::parse_with_floats(&bytes)?;
         let is_whole = header.file_len() == bytes.len() as u64;
         ensure!(
@@ -159,12 +159,12 @@ fn exported_set(folder: &Path) -> Result<Contents> {
 }
 
 fn file(path: &Path) -> Result<Contents> {
-    let content = gunzip(Content::map(path)?)?;
-    let mapped = content.file.is_some();
-    if !Array::is_in(&content.bytes) {
+    let blob = gunzip(Blob::map(path)?)?;
+    let mapped = blob.file.is_some();
+    if !Array::is_in(&blob.bytes) {
         return named_batch(path);
     }
-    let array = Array::parse(content)?;
+    let array = Array::parse(blob)?;
     let form = array.header.format;
     if array.label_columns().is_some() {
         let labels = array.labels()?;
@@ -178,7 +178,11 @@ fn file(path: &Path) -> Result<Contents> {
         });
     }
     Ok(match (load::upright_digits(&array, path), array.backgrounds()) {
-        (Err(_), Ok(images)) => contents(Kind::Backgrounds, form, &Set::new(vec![images], None, Vec::new())?),
-        (digits, _) => contents(Kind::Digits, form, &digit_set(vec![digits?.0], None, Vec::new())?),
+        (Err(_), Ok(images)) => contents(
+            Kind::Backgrounds,
+            form,
+            &Source::new(Kind::Backgrounds, vec![images], None, Vec::new())?,
+        ),
+        (digits, _) => contents(Kind::Digits, form, &digit_source(vec![digits?.0], None, Vec::new())?),
     })
 }

@@ -1,22 +1,22 @@
-//! Reads files into a set.
+//! Reads files into a source.
 
 use std::path::{Path, PathBuf};
 
-use super::Split;
 use super::find::{Container, Files, emnist_set, file_name};
-use super::format::{self, Array, Cifar, CifarBatch, Content, gunzip};
-use super::ink::digit_set;
-use super::set::{Images, Set};
+use super::format::{self, Array, Blob, Cifar, CifarBatch, gunzip};
+use super::indexed::{Images, Source};
+use super::ink::digit_source;
+use super::{Kind, Split};
 use crate::error::{At, Error, Result, ensure};
 
-pub fn found_files(Files { container, cifar, paths, .. }: &Files, split: Split) -> Result<Set> {
+pub fn found_files(Files { container, cifar, paths, .. }: &Files, split: Split) -> Result<Source> {
     let first = &paths[0];
     match (container, *cifar) {
         (Container::Npz, _) => npz(first, split).at(first),
         (_, None) => digit_files(first, &paths[1]),
         (Container::Tar, Some(cifar)) => tar(first, cifar, split).at(first),
         (_, Some(cifar)) => {
-            let batch = |path: &PathBuf| published_batch(&gunzip(Content::map(path)?)?, cifar, split);
+            let batch = |path: &PathBuf| published_batch(&gunzip(Blob::map(path)?)?, cifar, split);
             let batches = paths.iter().map(|path| batch(path).at(path)).collect::<Result<_>>()?;
             join(batches, cifar_names_beside(first, cifar)?).at(first)
         }
@@ -31,8 +31,8 @@ pub fn upright_digits(array: &Array, path: &Path) -> Result<(Images, Option<Stri
     Ok((array.digits(emnist.is_some())?, emnist))
 }
 
-pub fn digit_files(images: &Path, labels: &Path) -> Result<Set> {
-    let array = |path| Content::map(path).and_then(Array::parse);
+pub fn digit_files(images: &Path, labels: &Path) -> Result<Source> {
+    let array = |path| Blob::map(path).and_then(Array::parse);
     let (pixels, emnist) = array(images).and_then(|array| upright_digits(&array, images)).at(images)?;
     let classes = array(labels).and_then(|array| array.labels()).at(labels)?;
     if classes.len() != pixels.len {
@@ -43,10 +43,10 @@ pub fn digit_files(images: &Path, labels: &Path) -> Result<Set> {
     }
     let mapping = emnist.map(|set| format!("emnist-{set}-mapping.txt"));
     let names = names_beside(images, mapping.as_deref(), format::emnist_names)?;
-    digit_set(vec![pixels], Some(classes), names).at(images)
+    digit_source(vec![pixels], Some(classes), names).at(images)
 }
 
-pub fn background_files(paths: &[PathBuf]) -> Result<Set> {
+pub fn background_files(paths: &[PathBuf]) -> Result<Source> {
     ensure!(!paths.is_empty(), Settings, "no background files were named; name at least one");
     let (mut images, mut labels, mut dataset) = (Vec::new(), None::<Vec<u32>>, None);
     // The length of the last file, while its labels may still follow.
@@ -56,9 +56,9 @@ pub fn background_files(paths: &[PathBuf]) -> Result<Set> {
     // A shell's `*` takes in the class names too, which are read from beside the batches.
     for path in paths.iter().filter(|path| !names_classes(path)) {
         let mut read = || {
-            let content = gunzip(Content::map(path)?)?;
-            if Array::is_in(&content.bytes) {
-                let array = Array::parse(content)?;
+            let blob = gunzip(Blob::map(path)?)?;
+            if Array::is_in(&blob.bytes) {
+                let array = Array::parse(blob)?;
                 match array.label_columns() {
                     Some(_) if unlabelled > 0 => {
                         let classes = array.labels()?;
@@ -78,7 +78,7 @@ pub fn background_files(paths: &[PathBuf]) -> Result<Set> {
                     }
                 }
             } else {
-                let batch = CifarBatch::parse(&content, None)?;
+                let batch = CifarBatch::parse(&blob, None)?;
                 let (first, own) = (*dataset.get_or_insert(batch.cifar), batch.cifar);
                 ensure!(
                     first == own,
@@ -94,39 +94,43 @@ pub fn background_files(paths: &[PathBuf]) -> Result<Set> {
         read().at(path)?;
     }
     let names = dataset.map(|cifar| cifar_names_beside(&paths[0], cifar)).transpose()?;
-    Set::new(images, labels, names.unwrap_or_default()).at(&paths[0])
+    Source::new(Kind::Backgrounds, images, labels, names.unwrap_or_default()).at(&paths[0])
 }
 
 /// As Keras stores MNIST.
-fn npz(path: &Path, split: Split) -> Result<Set> {
+fn npz(path: &Path, split: Split) -> Result<Source> {
     let [images, labels] =
-        format::npz_members(&Content::map(path)?, [&format!("x_{split}"), &format!("y_{split}")])?;
-    digit_set(vec![Array::parse(images)?.digits(false)?], Some(Array::parse(labels)?.labels()?), Vec::new())
+        format::npz_members(&Blob::map(path)?, [&format!("x_{split}"), &format!("y_{split}")])?;
+    digit_source(
+        vec![Array::parse(images)?.digits(false)?],
+        Some(Array::parse(labels)?.labels()?),
+        Vec::new(),
+    )
 }
 
-fn tar(path: &Path, cifar: Cifar, split: Split) -> Result<Set> {
+fn tar(path: &Path, cifar: Cifar, split: Split) -> Result<Source> {
     let spellings = |batch: &str| [format!("{batch}.bin"), batch.to_owned()];
     let name_files = cifar.name_files().map(String::from);
     let wanted: Vec<_> = cifar.batch_names(split).iter().flat_map(|batch| spellings(batch)).collect();
-    let mut members = format::tar_members(&Content::map(path)?, &[&wanted[..], &name_files].concat())?;
+    let mut members = format::tar_members(&Blob::map(path)?, &[&wanted[..], &name_files].concat())?;
     let mut take = |names: [String; 2]| names.iter().find_map(|name| members.remove(name));
 
     let mut batches = Vec::new();
     for batch in cifar.batch_names(split) {
-        let content = take(spellings(batch)).ok_or_else(|| {
+        let blob = take(spellings(batch)).ok_or_else(|| {
             Error::data(format!(
                 "the archive lacks {batch}, so it isn't the published {cifar}; unpack it and open that"
             ))
         })?;
-        batches.push(published_batch(&content, cifar, split).at(&path.join(batch))?);
+        batches.push(published_batch(&blob, cifar, split).at(&path.join(batch))?);
     }
-    let names = take(name_files).map(|content| format::cifar_names(&content.bytes, cifar)).transpose()?;
+    let names = take(name_files).map(|blob| format::cifar_names(&blob.bytes, cifar)).transpose()?;
     join(batches, names.unwrap_or_default())
 }
 
 /// A binary batch states no length, so only the published one shows a cut between two records.
-fn published_batch(content: &Content, cifar: Cifar, split: Split) -> Result<CifarBatch> {
-    let batch = CifarBatch::parse(content, Some(cifar))?;
+fn published_batch(blob: &Blob, cifar: Cifar, split: Split) -> Result<CifarBatch> {
+    let batch = CifarBatch::parse(blob, Some(cifar))?;
     let (expected, found) = (cifar.batch_len(split), batch.labels.len());
     ensure!(
         batch.pickled || found >= expected,
@@ -137,10 +141,10 @@ fn published_batch(content: &Content, cifar: Cifar, split: Split) -> Result<Cifa
     Ok(batch)
 }
 
-fn join(batches: Vec<CifarBatch>, names: Vec<String>) -> Result<Set> {
+fn join(batches: Vec<CifarBatch>, names: Vec<String>) -> Result<Source> {
     let (images, labels): (Vec<_>, Vec<_>) =
         batches.into_iter().map(|batch| (batch.images, batch.labels)).unzip();
-    Set::new(images, Some(labels.concat()), names)
+    Source::new(Kind::Backgrounds, images, Some(labels.concat()), names)
 }
 
 fn cifar_names_beside(batch: &Path, cifar: Cifar) -> Result<Vec<String>> {
@@ -154,7 +158,7 @@ fn names_beside<'a>(
     parse: impl Fn(&[u8]) -> Result<Vec<String>>,
 ) -> Result<Vec<String>> {
     match candidates.into_iter().map(|name| data.with_file_name(name)).find(|path| path.is_file()) {
-        Some(path) => Content::map(&path).and_then(|content| parse(&content.bytes)).at(&path),
+        Some(path) => Blob::map(&path).and_then(|blob| parse(&blob.bytes)).at(&path),
         None => Ok(Vec::new()),
     }
 }

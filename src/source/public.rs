@@ -1,20 +1,34 @@
 //! The two kinds of source that users open.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::set::{Form, Images, Set};
-use super::{Kind, Split, choose, demo, ink, load};
+use super::indexed::{Images, Source, form};
+use super::{Kind, Split, choose, demo, ink, load, paths};
+use crate::element::Layout;
 use crate::error::{Result, ensure};
-use crate::image::{Layout, SIDE, SMALL_SIDE};
+use crate::image::Storage;
+use crate::kernel::Cutter;
 
-/// Labelled grey images of 28×28 or 32×32, such as MNIST. Clones share the pixels.
+/// Labelled grey images of one size, such as MNIST. Clones share the pixels.
 #[derive(Clone)]
-pub struct Digits(pub(crate) Set);
+pub struct Digits(pub(crate) Source);
 
-/// Colour pictures of 32×32, such as CIFAR-10. Clones share the pixels.
+/// Colour pictures of any sizes, such as CIFAR-10. Clones share the pixels.
 #[derive(Clone)]
-pub struct Backgrounds(pub(crate) Set);
+pub struct Backgrounds(pub(crate) Source);
+
+/// A copy of one image of a source, at its own size.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Image {
+    /// One plane for a digit, or red, green and blue for a background, each row by row.
+    pub planes: Vec<u8>,
+    /// The number of rows.
+    pub height: usize,
+    /// The number of columns.
+    pub width: usize,
+}
 
 macro_rules! shared_methods {
     ($source:ident, $example_name:literal) => {
@@ -36,6 +50,33 @@ macro_rules! shared_methods {
             /// As for `open`. If no dataset has the name, the error lists the names that are there.
             pub fn open_named(path: impl AsRef<Path>, name: &str, split: Split) -> Result<Self> {
                 choose::search(path.as_ref(), Kind::$source, Some(name), split).map(Self)
+            }
+
+            /// Opens paths as a user types them. One folder or archive is searched for the `split`, as by
+            /// [`open`](Self::open) or, with a `name`, [`open_named`](Self::open_named). Other paths are the
+            /// files themselves, as for [`from_files`](Self::from_files), whatever the split.
+            ///
+            /// # Errors
+            ///
+            /// As for those, and if a search has no split.
+            pub fn from_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>, name: Option<&str>, split: Option<Split>) -> Result<Self> {
+                paths::open(Kind::$source, &owned(paths), name, split).map(Self)
+            }
+
+            /// The label at `index`. `None` past the last, or if there are no labels.
+            ///
+            /// In a subset the index counts within it, whereas a [`Sample`](crate::Sample)'s count in the whole.
+            pub fn label(&self, index: usize) -> Option<u32> {
+                (index < self.len()).then(|| self.0.label(self.0.index(index)))?
+            }
+
+            /// The image at `index`, which counts as for [`label`](Self::label).
+            ///
+            /// # Errors
+            ///
+            /// If the index is out of range, or a mapped file has changed.
+            pub fn image(&self, index: usize) -> Result<Image> {
+                image(&self.0, index)
             }
 
             /// The images at `indices`, in that order and without copying them: a range such as
@@ -103,17 +144,24 @@ impl Digits {
     ///
     /// # Errors
     ///
-    /// If `side` is neither 28 nor 32, or the pixels and labels don't add up.
+    /// If the pixels and labels don't add up.
     pub fn from_bytes(pixels: Vec<u8>, side: usize, labels: Vec<u32>) -> Result<Self> {
-        ensure!(side == SMALL_SIDE || side == SIDE, Data, "digits of side {side} aren't read; use 28 or 32");
-        let form = if side == SIDE { Form::Grey32 } else { Form::Grey28 };
-        ink::digit_set(vec![in_memory(pixels, form)?], Some(labels), Vec::new()).map(Self)
+        Self::from_array(pixels, [side; 2], labels)
+    }
+
+    /// [`from_bytes`](Self::from_bytes) for images of any `[height, width]`.
+    ///
+    /// # Errors
+    ///
+    /// If the pixels and labels don't add up.
+    pub fn from_array(pixels: Vec<u8>, size: [usize; 2], labels: Vec<u32>) -> Result<Self> {
+        ink::digit_source(vec![in_memory(pixels, size, Storage::Grey)?], Some(labels), Vec::new()).map(Self)
     }
 
     /// Digits drawn by code, for trying things out: 6,000 to train on and 1,000 others to test on.
     pub fn demo(split: Split) -> Self {
         let (pixels, labels) = demo::digits(split);
-        Self::from_bytes(pixels, SMALL_SIDE, labels).expect("the demo digits are well formed")
+        Self::from_bytes(pixels, demo::SMALL_SIDE, labels).expect("the demo digits are well formed")
     }
 }
 
@@ -125,8 +173,7 @@ impl Backgrounds {
     ///
     /// If a file is missing or damaged, or the files don't belong together.
     pub fn from_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
-        let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        load::background_files(&paths).map(Self)
+        load::background_files(&owned(paths)).map(Self)
     }
 
     /// Takes 32×32 RGB pictures of 3,072 bytes each, with one label each or with none.
@@ -135,8 +182,23 @@ impl Backgrounds {
     ///
     /// If the pixels and labels don't add up.
     pub fn from_bytes(pixels: Vec<u8>, layout: Layout, labels: Option<Vec<u32>>) -> Result<Self> {
-        let form = if layout == Layout::Nchw { Form::Planes } else { Form::Interleaved };
-        Set::new(vec![in_memory(pixels, form)?], labels, Vec::new()).map(Self)
+        Self::from_arrays([(pixels, [32, 32])], layout, labels)
+    }
+
+    /// Joins arrays of RGB pictures, each with the `[height, width]` that all of its own have. There is
+    /// one label for each picture, or none.
+    ///
+    /// # Errors
+    ///
+    /// If the pixels and labels don't add up.
+    pub fn from_arrays(
+        arrays: impl IntoIterator<Item = (Vec<u8>, [usize; 2])>,
+        layout: Layout,
+        labels: Option<Vec<u32>>,
+    ) -> Result<Self> {
+        let storage = if layout == Layout::Nchw { Storage::Planes } else { Storage::Interleaved };
+        let parts = arrays.into_iter().map(|(pixels, size)| in_memory(pixels, size, storage));
+        Source::new(Kind::Backgrounds, parts.collect::<Result<_>>()?, labels, Vec::new()).map(Self)
     }
 
     /// Pictures in ten classes drawn by code, for trying things out: 2,000 to train on and 500
@@ -147,7 +209,22 @@ impl Backgrounds {
     }
 }
 
-fn in_memory(pixels: Vec<u8>, form: Form) -> Result<Images> {
+fn owned(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
+    paths.into_iter().map(|path| path.as_ref().to_owned()).collect()
+}
+
+fn image(source: &Source, place: usize) -> Result<Image> {
+    let len = source.len();
+    ensure!(place < len, Settings, "there is no image {place} among {len}; use an index in 0..{len}");
+    let index = source.index(place);
+    source.check_files()?;
+    let (planes, [height, width]) =
+        (source.planes(index, &mut Cutter::default()).to_vec(), source.image(index).form.size());
+    source.check_files().map(|()| Image { planes, height, width })
+}
+
+fn in_memory(pixels: Vec<u8>, size: [usize; 2], storage: Storage) -> Result<Images> {
+    let form = form(size.map(|side| side as u64), storage)?;
     let (stride, total) = (form.stored_bytes(), pixels.len());
     ensure!(
         total % stride == 0,

@@ -51,9 +51,9 @@ fn labels_are_asked_for_only_where_they_would_help() {
     let run = |bytes: &[u8], code, advice| {
         fails(&mut command(folder(&[("file", bytes)]).path(), "bench --digits file"), code, advice);
     };
-    run(&images, 2, "add --labels");
-    run(&labels, 2, "its images to --digits");
-    run(&batch, 2, "pass it to --backgrounds");
+    run(&images, 2, "name their labels too");
+    run(&labels, 2, "name the images as the digits");
+    run(&batch, 2, "give it as the backgrounds");
     run(&images[..99], 1, "cut short");
     unread().iter().for_each(|(bytes, what)| run(bytes, 1, what));
 }

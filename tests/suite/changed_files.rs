@@ -125,3 +125,16 @@ fn a_file_that_was_touched_renamed_deleted_or_replaced_goes_on_working() {
         assert_eq!(checkpoint(settings), checkpoint(clean(40)));
     }
 }
+
+#[test]
+fn a_change_during_an_export_leaves_only_the_sets_from_before() {
+    let (root, settings, [images, _]) = from_files();
+    let sets = root.path().join("sets");
+    let edit = |done| {
+        if done == 60 {
+            overwrite_the_end(&images)
+        }
+    };
+    assert_refused(settings.build::<u8>().unwrap().export(&sets, 0..3, edit), &["x.npy", "in use"]);
+    assert!(sets.join("000").exists() && !sets.join("001").exists());
+}

@@ -78,8 +78,15 @@ fn preview_has_a_row_for_each_method_over_the_same_digits() {
         read_png(root.path().join("p.png"))
     };
     let rows = ["plain", "inverse"].map(|method| preview(&format!("--method {method} --count 16")).1);
-    assert!(preview("--method plain --method inverse:2") == (1024, rows.concat()));
+    let (width, both) = preview("--method plain --method inverse:2");
+    let labelled: Vec<_> = both.chunks(both.len() / 2).map(|group| group.split_at(24 * 1024 * 3)).collect();
+    assert!(width == 1024 && labelled.iter().map(|group| group.1).eq(&rows));
+    assert!(labelled[0].0 != labelled[1].0 && labelled[0].0.contains(&255));
     assert_eq!(preview("--scale 1").1.len(), 64 * 3072);
+    assert!(preview("--scale 3") == preview("--zoom 3"));
+    assert!(
+        preview("--scale 0.5") == preview("--scale 0.5 --zoom 2") && preview("--scale 0.5") != preview("")
+    );
     let mixes = |name| succeeds(&mut command(&root, &format!("{name} --help"))).contains("mixed");
     assert!(mixes("export") && !mixes("preview"));
 }
@@ -124,14 +131,14 @@ fn mistakes_get_advice_and_a_conventional_exit_code() {
         ("export --demo --split test --out file", 1, "file"),
         ("preview --demo --sigma 25 --out x", 2, "25/255"),
         ("preview --demo --sigma -1 --out x", 2, "from 0 to 1"),
-        ("preview --demo --sigma 0,1 --out x", 2, "such as 0.1"),
+        ("preview --demo --sigma 0,1 --out x", 2, "sigma: write a number such as 0.1"),
         ("preview --demo --method invert --out x", 2, "random-color"),
         ("preview --demo --method plain:0 --out x", 2, "weight"),
         ("preview --demo --count 99999999 --out x", 2, "8192 pixels"),
         ("preview --demo --out x.jpg", 2, "end its name in .png"),
         ("preview --demo --out absent/x", 1, "absent"),
         ("preview --out x", 1, "run `mnist-overlay fetch mnist`, or pass --digits PATH or --demo"),
-        ("bench --digits file", 2, "add --labels"),
+        ("bench --digits file", 2, "name their labels too"),
         ("bench --digits absent", 1, "absent"),
         ("bench --demo --digits file", 2, "cannot be used with"),
         ("fetch imagenet", 2, "cifar-100"),
@@ -143,7 +150,7 @@ fn mistakes_get_advice_and_a_conventional_exit_code() {
 
 #[test]
 fn help_has_an_example_for_each_command() {
-    for name in ["export", "preview", "inspect", "bench", "fetch"] {
+    for name in ["export", "preview", "recipe", "inspect", "bench", "fetch"] {
         let help = succeeds(&mut command(folder(&[]).path(), &format!("{name} --help")));
         assert!(help.contains(&format!("Example:\n  mnist-overlay {name} ")), "{help}");
     }

@@ -12,7 +12,7 @@ fn bad_settings_say_what_to_write() {
         (clean(10).batch_size(0), "such as 256"),
         (clean(10).batch_size(usize::MAX), "from 1 to 1048576"),
         (clean(10).batch_size(11).drop_last(true), "turn drop_last off"),
-        (Loader::builder(digits(10)), "add .backgrounds("),
+        (Loader::builder(digits(10)), "needs backgrounds"),
         (noise(Noise::gaussian(25.0)), "25/255 = 0.098"),
         (noise(Noise::gaussian(f32::NAN)), "from 0 to 1"),
         (noise(Noise::gaussian(-0.1)), "from 0 to 1"),
@@ -25,7 +25,7 @@ fn bad_settings_say_what_to_write() {
         (weight(f64::NAN), "finite"),
         (weight(f64::MAX), "scale them down"),
         (clean(10).mixture([]), "at least one"),
-        (clean(10).palette([[0; 3]]), "at least two"),
+        (clean(10).method(Method::TwoColor).palette([[0; 3]]), "at least two"),
         (clean(10).palette([[0; 3], [0; 3]]), "each colour once"),
         (clean(10).normalize([125.0; 3], [60.0; 3]), "fractions of full scale"),
         (clean(10).normalize([0.5; 3], [0.0; 3]), "std above 0"),
@@ -43,14 +43,14 @@ fn bad_settings_say_what_to_write() {
         assert_eq!(result.as_ref().unwrap_err().kind(), ErrorKind::Settings);
         assert_refused(result, &[advice]);
     }
-    assert_refused(clean(10).normalize([0.5; 3], [0.5; 3]).build::<u8>(), &["build::<f32>()"]);
+    assert_refused(clean(10).normalize([0.5; 3], [0.5; 3]).build::<u8>(), &["dtype f32"]);
     assert_refused("invert".parse::<Method>(), &["inverse, random-color"]);
     assert_refused(Noise::gaussian(25.0).add_to(&mut [0], 0), &["25/255"]);
 }
 
 #[test]
 fn bad_arrays_and_subsets_are_refused() {
-    assert_refused(Digits::from_bytes(vec![0; 900], 30, vec![0]), &["28 or 32"]);
+    assert_refused(Digits::from_bytes(vec![], 0, vec![0]), &["from 1 to 16384"]);
     assert_refused(Digits::from_bytes(vec![0; 785], 28, vec![0]), &["784 for each"]);
     assert_refused(Digits::from_bytes(vec![0; 784], 28, vec![0, 1]), &["1 images but 2 labels"]);
     assert_refused(Backgrounds::from_bytes(vec![], Layout::Nchw, None), &["at least one"]);

@@ -49,7 +49,7 @@ proptest! {
         let in_order = epoch(varied(50).seed(seed).shuffle(false), 1);
         let subset = Loader::builder(digits(50).subset(chosen.iter().rev().copied()).unwrap())
             .backgrounds(backgrounds(30))
-            .mixture(Method::ALL.iter().rev().map(|&method| (method, 2.0)))
+            .mixture(FIRST_METHODS.iter().rev().map(|&method| (method, 2.0)))
             .noise(Noise::gaussian_range(0.05, 0.3).probability(0.8));
         let drawn = epoch(subset.seed(seed), 1);
         prop_assert_eq!(drawn.iter().map(|(sample, _)| sample.digit).collect::<BTreeSet<_>>(), chosen);

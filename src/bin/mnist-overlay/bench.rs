@@ -2,10 +2,10 @@ use std::io::{Write, stdout};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use mnist_overlay::{Element, Layout, Loader, Split};
+use mnist_overlay::{Dtype, Layout, Split};
 
 use crate::failure::Result;
-use crate::settings::{Dtype, Settings};
+use crate::settings::Settings;
 
 /// Measure samples per second on this machine
 #[derive(Args)]
@@ -23,14 +23,9 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(self) -> Result {
-        let builder = self.settings.builder(Some(Split::Train), Layout::Nchw)?;
-        match self.settings.dtype.unwrap_or(Dtype::F32) {
-            Dtype::U8 => self.measure(&builder.build::<u8>()?),
-            Dtype::F32 => self.measure(&builder.build::<f32>()?),
-        }
-    }
-
-    fn measure<T: Element>(&self, loader: &Loader<T>) -> Result {
+        let (dtype, layout) = (self.settings.dtype(Dtype::F32), self.settings.layout.unwrap_or(Layout::Nchw));
+        let builder = self.settings.builder(&self.settings.options.recipe()?, Some(Split::Train), layout)?;
+        let loader = builder.build_as(dtype)?;
         let mut epoch = self.settings.epoch;
         let mut batches = loader.epoch(epoch);
         let mut stream_for = |duration| -> Result<_> {
@@ -52,12 +47,10 @@ impl Bench {
         let rate = (samples as f64 / seconds).round() as u64;
         let (set, workers, batch_size) =
             (loader.instruction_set(), loader.workers(), self.settings.batch_size);
-        let dtype = std::any::type_name::<T>();
-        let layout = format!("{:?}", self.settings.layout(Layout::Nchw)).to_lowercase();
         let report = if self.json {
             let report = serde_json::json!({
                 "samples_per_second": rate, "samples": samples, "seconds": seconds, "instruction_set": set.to_string(),
-                "workers": workers, "batch_size": batch_size, "dtype": dtype, "layout": layout,
+                "workers": workers, "batch_size": batch_size, "dtype": dtype.to_string(), "layout": layout.to_string(),
             });
             report.to_string()
         } else {

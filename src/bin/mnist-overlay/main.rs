@@ -5,7 +5,9 @@ mod export;
 mod failure;
 mod fetch;
 mod inspect;
+mod options;
 mod preview;
+mod recipe;
 mod settings;
 mod sources;
 
@@ -14,13 +16,14 @@ use std::process::ExitCode;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// Draws handwritten digits over photographs or colours, with Gaussian noise.
+/// Draws handwritten digits over photographs or colours, with warps and corruptions.
 #[derive(Parser)]
 #[command(name = "mnist-overlay", version, max_term_width = 110)]
 #[command(after_help = "Example:\n  mnist-overlay preview --demo --sigma 0.1 --out preview.png")]
 enum Command {
     Export(export::Export),
     Preview(preview::Preview),
+    Recipe(recipe::Recipe),
     Inspect(inspect::Inspect),
     Bench(bench::Bench),
     Fetch(fetch::Fetch),
@@ -30,6 +33,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Export(command) => command.run(&progress_bar("{human_pos}/{human_len} samples")),
         Command::Preview(command) => command.run(),
+        Command::Recipe(command) => command.run(),
         Command::Inspect(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Fetch(command) => command.run(&progress_bar("{bytes}/{total_bytes}, {bytes_per_sec}")),

@@ -1,51 +1,66 @@
+use std::cell::OnceCell;
+use std::iter;
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use mnist_overlay::{ContactSheet, Layout, Split};
+use mnist_overlay::{ContactSheet, Dtype, Layout, Split};
+use serde_json::Value;
 
 use crate::failure::Result;
 use crate::settings::Settings;
 
 const ROWS: usize = 4;
+/// The default row is 16 samples, but no more pixels than this before enlarging.
+const ROW_PIXELS: usize = 2048;
 
-/// Draw a contact sheet; several methods get one row each, over the same digits
+/// Draw a contact sheet; several methods get one labelled row each, over the same digits
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  mnist-overlay preview --demo --method inverse two-color --sigma 0.1 --out preview.png"
+    after_help = "Example:\n  mnist-overlay preview --demo --method inverse two-color --sigma 0.1 --out preview.png",
+    mut_arg("method", |method| method.help("One method, or several for a row each. A weight only matters if it is 0")),
+    mut_arg("scale", |scale| scale.help("The factor of the digit's size, such as 1.5. A whole number is --zoom"))
 )]
-#[command(mut_arg("methods", |methods| methods.help(
-    "inverse, random-color, two-color, difference or plain. Several get one row each, whatever their weights; \
-     a weight of 0 leaves one out"
-)))]
 pub struct Preview {
     /// The PNG file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Samples in a row. With several methods, --count sets it too
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u16).range(1..))]
-    columns: u16,
-    /// How many times to enlarge
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    scale: usize,
+    /// Samples in a row. With several methods, --count sets it too [default: 16, or fewer if they are wide]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    columns: Option<u16>,
+    /// How many times to enlarge the sheet [default: 2]
+    #[arg(long, value_name = "N")]
+    zoom: Option<usize>,
     #[command(flatten)]
     settings: Settings,
 }
 
 impl Preview {
-    pub fn run(self) -> Result {
-        let Settings { methods, count, epoch, .. } = &self.settings;
-        let builder = self.settings.builder(Some(Split::Train), Layout::Nhwc)?.workers(0);
-        // Weights only say which methods are shown, but bad ones are refused as everywhere else.
-        let whole_epoch = builder.clone().build::<u8>()?.samples_per_epoch();
-        let shown: Vec<_> = methods.iter().filter(|(_, weight)| *weight > 0.0).collect();
-
-        let (columns, rows) = (usize::from(self.columns), if shown.len() == 1 { ROWS } else { 1 });
-        let each = count.unwrap_or(whole_epoch.min(columns * rows));
-        let mut epochs = Vec::new();
-        for (method, _) in &shown {
-            epochs.push(builder.clone().method(*method).epoch_len(each).build()?.epoch(*epoch));
+    pub fn run(mut self) -> Result {
+        // `--scale 3` has always enlarged the sheet.
+        let overrides = &mut self.settings.options.overrides;
+        if let (None, Some(zoom)) = (self.zoom, overrides.get("scale").and_then(Value::as_u64)) {
+            self.zoom = Some(zoom as usize);
+            overrides.remove("scale");
         }
-        let columns = if shown.len() == 1 { columns.min(each) } else { each };
-        Ok(ContactSheet::new(columns, self.scale).save(epochs.into_iter().flatten(), &self.out)?)
+        let has_count = overrides.contains_key("epoch_len");
+        let (recipe, dtype) = (self.settings.options.recipe()?, self.settings.dtype(Dtype::U8));
+        let builder = self.settings.builder(&recipe, Some(Split::Train), Layout::Nhwc)?.workers(0);
+        let whole_epoch = builder.clone().build_as(dtype)?.samples_per_epoch();
+
+        let (methods, [_, width]) = (recipe.methods(), recipe.size());
+        let is_one = methods.len() == 1;
+        let columns = self.columns.map_or((ROW_PIXELS / width).min(16), usize::from);
+        let each =
+            if has_count { whole_epoch } else { whole_epoch.min(columns * if is_one { ROWS } else { 1 }) };
+        let (failure, mut groups) = (&OnceCell::new(), Vec::new());
+        for method in methods {
+            let mut epoch =
+                builder.clone().method(method).epoch_len(each).build_as(dtype)?.epoch(self.settings.epoch);
+            let batches = iter::from_fn(move || epoch.try_next().map_err(|error| failure.set(error)).ok()?);
+            groups.push((if is_one { String::new() } else { method.to_string() }, batches));
+        }
+        let sheet = ContactSheet::new(if is_one { columns.min(each) } else { each }, self.zoom.unwrap_or(2));
+        let png = sheet.draw_groups(groups);
+        Ok(failure.get().cloned().map_or(png, Err)?.save(&self.out)?)
     }
 }

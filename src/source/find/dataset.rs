@@ -12,7 +12,7 @@ use crate::source::{Kind, Split};
 
 /// All files of one dataset, in whichever forms.
 #[derive(Clone)]
-pub struct Dataset {
+pub struct Found {
     pub name: String,
     pub(super) files: Vec<KnownFile>,
     /// Where the search began.
@@ -46,7 +46,7 @@ pub fn relative(path: &Path, root: &Path) -> String {
     if parts.is_empty() { ".".into() } else { parts.join("/") }
 }
 
-impl Dataset {
+impl Found {
     pub fn kind(&self) -> Kind {
         self.files[0].kind()
     }

@@ -9,7 +9,7 @@ mod walk;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use dataset::{Dataset, Files, relative};
+pub use dataset::{Files, Found, relative};
 pub use emnist::emnist_set;
 pub use names::{Container, KnownFile, SPLITS, file_name, well_known};
 use skipped::Skipped;
@@ -18,7 +18,7 @@ use super::Kind;
 use crate::error::{At, Error, ErrorKind, Result};
 
 pub struct Search {
-    pub datasets: Vec<Dataset>,
+    pub datasets: Vec<Found>,
     /// The folders of sets that `export` wrote. They name no split, so they are no datasets.
     pub exported_sets: Vec<PathBuf>,
     root: PathBuf,
@@ -46,13 +46,13 @@ impl Search {
         let datasets = groups.into_iter().map(|((name, place), files)| {
             let place = place.strip_prefix(&real_root).unwrap_or(Path::new(".."));
             let name = if namesakes[&name] > 1 { place.join(name).display().to_string() } else { name };
-            Dataset { name, files, root: root.to_owned() }
+            Found { name, files, root: root.to_owned() }
         });
         Ok(Self { datasets: datasets.collect(), exported_sets, root: root.to_owned(), skipped })
     }
 
     /// The one dataset of this kind, or the dataset or form with this name.
-    pub fn pick(&self, kind: Kind, name: Option<&str>) -> Result<Dataset> {
+    pub fn pick(&self, kind: Kind, name: Option<&str>) -> Result<Found> {
         let all: Vec<_> = self.datasets.iter().filter(|dataset| dataset.kind() == kind).collect();
         if all.is_empty() {
             return Err(self.nothing_found(&[kind]));

@@ -10,7 +10,7 @@ use tar::{Archive, Entries};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use super::file::{Content, check_decoded_size};
+use super::file::{Blob, check_decoded_size};
 use super::gzip::{damaged, ends_within, is_gzip, read_at_most};
 use super::sniff::{explain, is_tar};
 use crate::error::{Error, Result, ensure};
@@ -21,17 +21,17 @@ const MAX_TAR_PADDING: u64 = 16 << 20;
 /// How many of a `.npz` file's keys an error lists.
 const LISTED_KEYS: usize = 20;
 
-fn decode(mut member: impl Read, size: u64) -> Result<Content> {
+fn decode(mut member: impl Read, size: u64) -> Result<Blob> {
     let mut bytes = Vec::new();
     read_at_most(&mut member, size, &mut bytes)?;
     if (bytes.len() as u64) < size || !ends_within(member, 0)? {
         return Err(damaged("a member doesn't have its stated size"));
     }
-    Ok(Content::decoded(bytes))
+    Ok(Blob::decoded(bytes))
 }
 
 /// Those of the `wanted` file names that the archive has, in any of its folders.
-pub fn tar_members(archive: &Content, wanted: &[String]) -> Result<BTreeMap<String, Content>> {
+pub fn tar_members(archive: &Blob, wanted: &[String]) -> Result<BTreeMap<String, Blob>> {
     let bytes = &archive.bytes[..];
     if is_tar(bytes) {
         return collect(
@@ -53,8 +53,8 @@ pub fn tar_members(archive: &Content, wanted: &[String]) -> Result<BTreeMap<Stri
 fn collect<R: Read>(
     entries: Entries<R>,
     wanted: &[String],
-    unpacked: Option<&Content>,
-) -> Result<BTreeMap<String, Content>> {
+    unpacked: Option<&Blob>,
+) -> Result<BTreeMap<String, Blob>> {
     let mut members = BTreeMap::new();
     // Raw entries, as the library would otherwise read a long name of any size into memory.
     for entry in entries.raw(true) {
@@ -72,16 +72,15 @@ fn collect<R: Read>(
                 Data,
                 "the archive has {name} twice; unpack the one you want"
             );
-            let content =
-                unpacked.map_or_else(|| decode(entry, size), |archive| archive.part(start, size))?;
-            members.insert(name.clone(), content);
+            let blob = unpacked.map_or_else(|| decode(entry, size), |archive| archive.part(start, size))?;
+            members.insert(name.clone(), blob);
         }
     }
     Ok(members)
 }
 
 /// The two arrays of these names.
-pub fn npz_members(archive: &Content, names: [&str; 2]) -> Result<[Content; 2]> {
+pub fn npz_members(archive: &Blob, names: [&str; 2]) -> Result<[Blob; 2]> {
     let bytes = &archive.bytes[..];
     let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(|error| {
         if bytes.starts_with(b"PK") {
@@ -110,7 +109,7 @@ pub fn npz_members(archive: &Content, names: [&str; 2]) -> Result<[Content; 2]> 
 }
 
 /// The library checks only the members that it reads, and a mapped one bypasses it.
-fn checked(member: Content, checksum: u32) -> Result<Content> {
+fn checked(member: Blob, checksum: u32) -> Result<Blob> {
     let mut crc = Crc::new();
     crc.update(&member.bytes);
     if crc.sum() == checksum { Ok(member) } else { Err(damaged("an array doesn't match its checksum")) }

@@ -3,16 +3,16 @@
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
 
 use super::cifar::Cifar;
-use super::file::Content;
+use super::file::Blob;
 use super::gzip::gunzip;
 use super::header::{Header, Item};
 use crate::error::{Error, Result, ensure};
-use crate::image::{PLANE, VALUES};
-use crate::source::set::{Form, Images};
+use crate::image::{Form, Storage};
+use crate::source::indexed::{Images, form};
 
 pub struct Array {
     pub header: Header,
-    elements: Content,
+    elements: Blob,
 }
 
 impl Array {
@@ -23,10 +23,10 @@ impl Array {
         Header::is_at(bytes) && (!fits_records || fits_header())
     }
 
-    pub fn parse(content: Content) -> Result<Self> {
-        let content = gunzip(content)?;
-        let header = Header::parse(&content.bytes)?;
-        let (expected, found) = (header.file_len(), content.bytes.len() as u64);
+    pub fn parse(blob: Blob) -> Result<Self> {
+        let blob = gunzip(blob)?;
+        let header = Header::parse(&blob.bytes)?;
+        let (expected, found) = (header.file_len(), blob.bytes.len() as u64);
         ensure!(
             expected == found,
             Data,
@@ -35,39 +35,47 @@ impl Array {
             if found < expected { "cut short" } else { "too long" },
             header.shape
         );
-        let elements = Content { bytes: content.bytes.slice(header.offset..), ..content };
+        let elements = Blob { bytes: blob.bytes.slice(header.offset..), ..blob };
         Ok(Self { header, elements })
     }
 
     pub fn digits(&self, transposed: bool) -> Result<Images> {
+        let grey = if transposed { Storage::Transposed } else { Storage::Grey };
         let images = match self.header.shape[..] {
-            [_, 28, 28] if transposed => self.images(Form::Grey28Transposed, 784)?,
-            [_, 28, 28] | [_, 28, 28, 1] | [_, 1, 28, 28] => self.images(Form::Grey28, 784)?,
-            [_, 32, 32] | [_, 32, 32, 1] | [_, 1, 32, 32] => self.images(Form::Grey32, PLANE)?,
-            [_, 32, 32, 3] => self.images(Form::Grey32Interleaved, VALUES)?,
-            [_, 3, 32, 32] => self.images(Form::Grey32, VALUES)?,
-            _ => return Err(self.wrong_shape("digits", "(N, 28, 28) or (N, 32, 32)")),
-        };
-        if images.stride == VALUES {
-            let is_grey = |image: &[u8]| match images.form {
-                Form::Grey32 => image[PLANE..] == image[..2 * PLANE],
-                _ => image.as_chunks().0.iter().fold(0, |seen, [r, g, b]| seen | (r ^ g) | (g ^ b)) == 0,
-            };
-            if let Some(index) = images.bytes.chunks_exact(VALUES).position(|image| !is_grey(image)) {
-                return Err(Error::data(format!(
-                    "image {index} is in colour, and digits must be grey; use a plain set without noise, or open \
-                     this one as backgrounds"
-                )));
+            [_, height, width] | [_, height, width, 1] | [_, 1, height, width] => {
+                return self.images(form([height, width], grey)?);
             }
+            _ => self.in_colour("digits", "(N, height, width)")?,
+        };
+        let plane = images.stride / 3;
+        let is_grey = |image: &[u8]| match images.form.storage {
+            Storage::Planes => image[plane..] == image[..2 * plane],
+            _ => image.as_chunks().0.iter().fold(0, |seen, [r, g, b]| seen | (r ^ g) | (g ^ b)) == 0,
+        };
+        if let Some(index) = images.bytes.chunks_exact(images.stride).position(|image| !is_grey(image)) {
+            return Err(Error::data(format!(
+                "image {index} is in colour, and digits must be grey; use a plain set without noise, or open \
+                 this one as backgrounds"
+            )));
         }
-        Ok(images)
+        // Of three equal planes, only the first need be read.
+        let storage =
+            if images.form.storage == Storage::Planes { Storage::Grey } else { Storage::Interleaved };
+        Ok(Images { form: Form { storage, ..images.form }, ..images })
     }
 
     pub fn backgrounds(&self) -> Result<Images> {
+        self.in_colour("backgrounds", "(N, height, width, 3) or (N, 3, height, width)")
+    }
+
+    fn in_colour(&self, wanted: &str, shapes: &str) -> Result<Images> {
         match self.header.shape[..] {
-            [_, 32, 32, 3] => self.images(Form::Interleaved, VALUES),
-            [_, 3, 32, 32] => self.images(Form::Planes, VALUES),
-            _ => Err(self.wrong_shape("backgrounds", "(N, 32, 32, 3) or (N, 3, 32, 32)")),
+            [_, 3, _, 3] => {
+                Err(Error::data("either of two axes could be the channels; make the images larger than 3"))
+            }
+            [_, height, width, 3] => self.images(form([height, width], Storage::Interleaved)?),
+            [_, 3, height, width] => self.images(form([height, width], Storage::Planes)?),
+            _ => Err(self.wrong_shape(wanted, shapes)),
         }
     }
 
@@ -94,7 +102,7 @@ impl Array {
         }
     }
 
-    fn images(&self, form: Form, stride: usize) -> Result<Images> {
+    fn images(&self, form: Form) -> Result<Images> {
         let Item { size, signed, .. } = self.header.item;
         ensure!(
             size == 1 && !signed,
@@ -103,8 +111,9 @@ impl Array {
             if signed { "" } else { "u" },
             8 * size
         );
-        let Content { bytes, file } = self.elements.clone();
+        let Blob { bytes, file } = self.elements.clone();
         ensure!(!bytes.is_empty(), Data, "the array has no images; a source needs at least one");
+        let stride = form.stored_bytes();
         Ok(Images { len: bytes.len() / stride, bytes, form, stride, file })
     }
 
@@ -113,7 +122,7 @@ impl Array {
         let advice = match (wanted, self.label_columns()) {
             ("labels", _) if shape.len() > 2 => "these are images, so name the label file here",
             (_, Some(_)) => "these are labels, so name the image file here",
-            _ => "reshape or resize the array",
+            _ => "reshape the array",
         };
         Error::data(format!("expected {wanted} of shape {shapes}, but found {shape:?}; {advice}"))
     }

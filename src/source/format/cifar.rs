@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use super::file::Content;
+use super::file::Blob;
 use super::pickle::Dict;
 use super::sniff::{explain, is_pickle};
 use crate::error::{Error, Result, ensure};
-use crate::image::VALUES;
+use crate::image::{Form, Storage};
 use crate::source::Split;
-use crate::source::set::{Form, Images};
+use crate::source::indexed::Images;
+
+const FORM: Form = Form { height: 32, width: 32, storage: Storage::Planes };
+const VALUES: usize = 3 * FORM.height * FORM.width;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cifar {
@@ -79,9 +82,9 @@ pub(crate) struct CifarBatch {
 
 impl CifarBatch {
     /// Reads a binary or pickled batch, as `expected` or else as whichever dataset it fits.
-    pub fn parse(content: &Content, expected: Option<Cifar>) -> Result<Self> {
-        if is_pickle(&content.bytes) {
-            let batch = Self::from_pickle(&mut Dict::parse(&content.bytes)?)?;
+    pub fn parse(blob: &Blob, expected: Option<Cifar>) -> Result<Self> {
+        if is_pickle(&blob.bytes) {
+            let batch = Self::from_pickle(&mut Dict::parse(&blob.bytes)?)?;
             let found = batch.cifar;
             ensure!(
                 expected.is_none_or(|expected| expected == found),
@@ -91,18 +94,18 @@ impl CifarBatch {
             return Ok(batch);
         }
         if let Some(cifar) = expected {
-            return Self::from_binary(content, cifar);
+            return Self::from_binary(blob, cifar);
         }
-        match Cifar::BOTH.map(|cifar| Self::from_binary(content, cifar)) {
+        match Cifar::BOTH.map(|cifar| Self::from_binary(blob, cifar)) {
             [Ok(_), Ok(_)] => Err(Error::data(
                 "this reads as both cifar-10 and cifar-100; give it a published name such as test_batch.bin or \
                  test.bin, and search for it with open",
             )),
             [Ok(batch), _] | [_, Ok(batch)] => Ok(batch),
-            [_, Err(error)] if content.bytes.len().is_multiple_of(Cifar::Hundred.record_len()) => Err(error),
-            [Err(error), _] if content.bytes.len().is_multiple_of(Cifar::Ten.record_len()) => Err(error),
+            [_, Err(error)] if blob.bytes.len().is_multiple_of(Cifar::Hundred.record_len()) => Err(error),
+            [Err(error), _] if blob.bytes.len().is_multiple_of(Cifar::Ten.record_len()) => Err(error),
             _ => Err(explain(
-                &content.bytes,
+                &blob.bytes,
                 "this is no IDX or .npy array, pickle or whole number of CIFAR records, so it is cut short or in a \
                  format that isn't read; replace it with a whole copy, or save .npy files",
             )),
@@ -113,11 +116,11 @@ impl CifarBatch {
         let cifar = if dict.has("fine_labels") { Cifar::Hundred } else { Cifar::Ten };
         let labels = dict.labels(cifar.label_keys().last().expect("there is a label"), cifar.classes())?;
         let bytes = dict.pixels(labels.len(), VALUES)?.into();
-        let images = Images { bytes, form: Form::Planes, stride: VALUES, len: labels.len(), file: None };
+        let images = Images { bytes, form: FORM, stride: VALUES, len: labels.len(), file: None };
         Ok(Self { cifar, images, labels, pickled: true })
     }
 
-    fn from_binary(Content { bytes, file }: &Content, cifar: Cifar) -> Result<Self> {
+    fn from_binary(Blob { bytes, file }: &Blob, cifar: Cifar) -> Result<Self> {
         let (ranges, stride, total) = (cifar.label_ranges(), cifar.record_len(), bytes.len());
         if total == 0 || total % stride != 0 {
             return Err(explain(
@@ -140,14 +143,14 @@ impl CifarBatch {
         };
         let labels: Vec<u32> = bytes.chunks_exact(stride).enumerate().map(label).collect::<Result<_>>()?;
         let bytes = bytes.slice(ranges.len()..);
-        let images = Images { bytes, form: Form::Planes, stride, len: labels.len(), file: file.clone() };
+        let images = Images { bytes, form: FORM, stride, len: labels.len(), file: file.clone() };
         Ok(Self { cifar, images, labels, pickled: false })
     }
 }
 
 /// A pickled batch as the binary version has it.
 #[cfg(feature = "download")]
-pub(crate) fn pickle_to_binary(pickle: Content, cifar: Cifar) -> Result<Vec<u8>> {
+pub(crate) fn pickle_to_binary(pickle: Blob, cifar: Cifar) -> Result<Vec<u8>> {
     let mut dict = Dict::parse(&pickle.bytes)?;
     drop(pickle);
     let columns = cifar.label_keys().iter().zip(cifar.label_ranges());

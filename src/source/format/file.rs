@@ -18,13 +18,13 @@ const MAX_IN_HUGE_PAGES: usize = 256 << 20;
 
 /// A file's bytes, or part of them.
 #[derive(Clone)]
-pub struct Content {
+pub struct Blob {
     pub bytes: Bytes,
     /// The file that they are mapped from. `None` if they lie in this process's own memory.
     pub file: Option<Arc<MappedFile>>,
 }
 
-impl Content {
+impl Blob {
     pub fn map(path: &Path) -> Result<Self> {
         // Opening a pipe would wait for a writer.
         let is_file = super::metadata(path)?.is_file();

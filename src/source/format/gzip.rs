@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::file::{Content, check_decoded_size};
+use super::file::{Blob, check_decoded_size};
 use super::header::{Header, MAX_HEADER};
 use super::sniff::{explain, is_tar};
 use crate::error::{Error, Result, ensure};
@@ -45,12 +45,12 @@ pub fn array_start(bytes: &[u8]) -> Option<Vec<u8>> {
     (start.len() as u64 == len.min(MAX_HEADER as u64)).then_some(start)
 }
 
-/// Unpacks `content` if it is packed.
-pub fn gunzip(content: Content) -> Result<Content> {
-    if !is_gzip(&content.bytes) {
-        return Ok(content);
+/// Unpacks `blob` if it is packed.
+pub fn gunzip(blob: Blob) -> Result<Blob> {
+    if !is_gzip(&blob.bytes) {
+        return Ok(blob);
     }
-    let mut decoder = MultiGzDecoder::new(&content.bytes[..]);
+    let mut decoder = MultiGzDecoder::new(&blob.bytes[..]);
     let mut bytes = Vec::new();
     read_at_most(&mut decoder, MAX_HEADER as u64, &mut bytes)?;
     if is_tar(&bytes) {
@@ -65,5 +65,5 @@ pub fn gunzip(content: Content) -> Result<Content> {
         "this unpacks to more than the {limit} bytes that its header or the limit allows; unpack it yourself"
     );
     bytes.shrink_to_fit();
-    Ok(Content::decoded(bytes))
+    Ok(Blob::decoded(bytes))
 }

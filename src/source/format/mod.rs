@@ -17,7 +17,7 @@ pub use archive::{npz_members, tar_members};
 pub use array::Array;
 pub(crate) use cifar::{Cifar, CifarBatch};
 pub use class_names::{cifar_names, emnist_names};
-pub use file::Content;
+pub use file::Blob;
 pub use gzip::{array_start, gunzip};
 pub use header::Header;
 pub use link::{RESTORE_TARGET, metadata};

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::Kind;
 use super::format::MappedFile;
 use crate::error::{Result, ensure};
-use crate::image::{PLANE, Picture, SMALL_SIDE, VALUES};
-use crate::kernel::Kernel;
+use crate::image::{Form, Storage, Stored};
+use crate::kernel::{Cutter, Kernel};
 
 /// The most images in a source. Subsets keep 32-bit indices.
 const MAX_LEN: usize = u32::MAX as usize;
@@ -16,27 +17,17 @@ const MAX_LEN: usize = u32::MAX as usize;
 /// How many images go into a source's tag.
 const TAGGED_IMAGES: usize = 4;
 
-/// How one image is stored. Each form is read in place, so that all of them can be mapped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
-    Grey28,
-    /// Column by column, as in EMNIST.
-    Grey28Transposed,
-    Grey32,
-    /// 32×32 RGB pixels whose three values are equal.
-    Grey32Interleaved,
-    Planes,
-    Interleaved,
-}
+/// The longest side of an image in a source.
+const MAX_SIDE: u64 = 1 << 14;
 
-impl Form {
-    pub fn stored_bytes(self) -> usize {
-        match self {
-            Self::Grey28 | Self::Grey28Transposed => SMALL_SIDE * SMALL_SIDE,
-            Self::Grey32 => PLANE,
-            Self::Grey32Interleaved | Self::Planes | Self::Interleaved => VALUES,
-        }
-    }
+/// Checks an image's size, which may come from a damaged header.
+pub fn form([height, width]: [u64; 2], storage: Storage) -> Result<Form> {
+    ensure!(
+        [height, width].iter().all(|side| (1..=MAX_SIDE).contains(side)),
+        Data,
+        "the images are {height}x{width}; give images whose sides are from 1 to {MAX_SIDE}"
+    );
+    Ok(Form { height: height as usize, width: width as usize, storage })
 }
 
 /// Images of one form at a fixed stride: one file's worth.
@@ -50,43 +41,16 @@ pub(crate) struct Images {
     pub file: Option<Arc<MappedFile>>,
 }
 
-/// One image as it is stored.
-#[derive(Clone, Copy)]
-pub(crate) struct Stored<'a> {
-    pub bytes: &'a [u8],
-    form: Form,
-}
-
-impl<'a> Stored<'a> {
-    pub const EMPTY: Self = Self { bytes: &[], form: Form::Planes };
-
-    /// The image as planes of rows: 784 or 1,024 bytes for a digit, and 3,072 for a background.
-    #[inline]
-    pub fn planes(self, kernel: Kernel, scratch: &'a mut Picture) -> &'a [u8] {
-        let sized = "a form fixes its size";
-        match self.form {
-            Form::Grey28 | Form::Grey32 | Form::Planes => self.bytes,
-            Form::Grey28Transposed => {
-                let digit = scratch.first_chunk_mut().expect(sized);
-                kernel.transpose(self.bytes.try_into().expect(sized), digit);
-                digit
-            }
-            Form::Grey32Interleaved | Form::Interleaved => {
-                kernel.deinterleave(self.bytes.try_into().expect(sized), scratch);
-                &scratch[..if self.form == Form::Interleaved { VALUES } else { PLANE }]
-            }
-        }
-    }
-}
-
 /// The largest label plus one.
 pub fn class_count(labels: &[u32]) -> usize {
     labels.iter().max().map_or(0, |&last| (last as usize).saturating_add(1))
 }
 
 struct Whole {
+    kind: Kind,
     /// Each with the index of its first image.
     parts: Vec<(usize, Images)>,
+    files: Vec<Arc<MappedFile>>,
     len: usize,
     labels: Option<Vec<u32>>,
     class_count: usize,
@@ -97,17 +61,22 @@ struct Whole {
 
 /// A whole source or a subset of it. An *index* counts in the whole, and a *place* in the subset.
 #[derive(Clone)]
-pub(crate) struct Set {
+pub(crate) struct Source {
     whole: Arc<Whole>,
     subset: Option<Arc<Vec<u32>>>,
     hash: Arc<OnceLock<u64>>,
 }
 
-impl Set {
-    pub fn new(images: Vec<Images>, labels: Option<Vec<u32>>, class_names: Vec<String>) -> Result<Self> {
+impl Source {
+    pub fn new(
+        kind: Kind,
+        images: Vec<Images>,
+        labels: Option<Vec<u32>>,
+        class_names: Vec<String>,
+    ) -> Result<Self> {
         let mut len = 0;
-        let mut parts = Vec::new();
-        for part in images {
+        let (mut parts, files) = (Vec::new(), images.iter().filter_map(|part| part.file.clone()).collect());
+        for part in images.into_iter().filter(|part| part.len > 0) {
             len += part.len;
             parts.push((len - part.len, part));
         }
@@ -120,20 +89,34 @@ impl Set {
             "there are {len} images but {labelled} labels; use images and labels of the same dataset and split"
         );
         let class_count = labels.as_deref().map_or(0, class_count);
-        let whole = Whole { parts, len, labels, class_count, class_names, tag: 0, hash: OnceLock::new() };
+        let whole = Whole {
+            kind,
+            parts,
+            files,
+            len,
+            labels,
+            class_count,
+            class_names,
+            tag: 0,
+            hash: OnceLock::new(),
+        };
         let whole = Whole { tag: whole.hash_images(TAGGED_IMAGES).digest(), ..whole };
-        let set = Self { whole: Arc::new(whole), subset: None, hash: Arc::default() };
-        set.check_files()?;
-        Ok(set)
+        let source = Self { whole: Arc::new(whole), subset: None, hash: Arc::default() };
+        source.check_files()?;
+        Ok(source)
     }
 
     /// Fails if a mapped file no longer holds what it did when it was opened.
     pub fn check_files(&self) -> Result<()> {
-        self.whole.parts.iter().flat_map(|part| &part.1.file).try_for_each(MappedFile::check)
+        self.whole.files.iter().try_for_each(MappedFile::check)
     }
 
     pub fn len(&self) -> usize {
         self.subset.as_ref().map_or(self.whole.len, |subset| subset.len())
+    }
+
+    pub fn whole_len(&self) -> usize {
+        self.whole.len
     }
 
     pub fn index(&self, place: usize) -> usize {
@@ -151,6 +134,21 @@ impl Set {
     #[inline]
     pub fn image(&self, index: usize) -> Stored<'_> {
         self.whole.image(index)
+    }
+
+    /// The labels of this subset, in order. There are none if the source has none.
+    pub fn labels(&self) -> impl Iterator<Item = u32> {
+        self.indices().map_while(|index| self.label(index))
+    }
+
+    /// An image as upright planes: one for a digit, and three for a background.
+    pub fn planes<'a>(&'a self, index: usize, cutter: &'a mut Cutter) -> &'a [u8] {
+        self.whole.planes(index, cutter)
+    }
+
+    /// The sizes that occur in the whole source, some perhaps several times.
+    pub fn sizes(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.whole.parts.iter().map(|part| part.1.form.size())
     }
 
     pub fn class_count(&self) -> usize {
@@ -239,20 +237,37 @@ impl Set {
 impl Whole {
     #[inline]
     fn image(&self, index: usize) -> Stored<'_> {
-        let (first, part) = &self.parts[self.parts.partition_point(|part| part.0 <= index) - 1];
+        // Photographs of mixed sizes are a part each, and need no search.
+        let at = if self.parts.len() == self.len {
+            index
+        } else {
+            self.parts.partition_point(|part| part.0 <= index) - 1
+        };
+        let (first, part) = &self.parts[at];
         Stored {
             bytes: &part.bytes[(index - first) * part.stride..][..part.form.stored_bytes()],
             form: part.form,
         }
     }
 
+    fn planes<'a>(&'a self, index: usize, cutter: &'a mut Cutter) -> &'a [u8] {
+        let image = self.image(index);
+        let planes = cutter.resize(Kernel::best(), image, image.form.size());
+        // Digits may be stored as three equal channels.
+        if self.kind == Kind::Digits { &planes[..image.form.height * image.form.width] } else { planes }
+    }
+
     /// The length, then the first `count` images.
     fn hash_images(&self, count: usize) -> Xxh3Default {
-        let (kernel, mut scratch) = (Kernel::best(), [0; VALUES]);
-        let mut hasher = Xxh3Default::new();
+        let (mut hasher, mut cutter) = (Xxh3Default::new(), Cutter::default());
         hasher.update(&(self.len as u64).to_le_bytes());
         for index in 0..count.min(self.len) {
-            hasher.update(self.image(index).planes(kernel, &mut scratch));
+            // The stream defines MNIST's and CIFAR's shapes to be hashed without their sizes.
+            match (self.kind, self.image(index).form.size()) {
+                (Kind::Digits, [28, 28]) | (_, [32, 32]) => {}
+                (_, size) => size.iter().for_each(|&side| hasher.update(&(side as u64).to_le_bytes())),
+            }
+            hasher.update(self.planes(index, &mut cutter));
         }
         hasher
     }
