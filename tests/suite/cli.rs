@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Stdio;
 
-use mnist_overlay::{Backgrounds, Digits, Layout, Loader, Method, Noise, Split};
+use mnist_overlay::{Backgrounds, Digits, Layout, Loader, Method, Noise, Recipe, Split};
 
 use crate::common::command::*;
 use crate::common::files::*;
@@ -250,4 +250,46 @@ mod linux {
             );
         }
     }
+}
+
+#[test]
+fn options_override_a_recipe_and_print_as_a_complete_one() {
+    let root = folder(&[]);
+    let printed = |options: &str| succeeds(&mut command(&root, &format!("recipe {options}")));
+    let options = "--recipe biased-mnist --aligned 0.997 --fixed false --quota=false --threshold none --size 20x30 \
+                   --rotate -30..-1.5 --shift -2 --per-epoch blur rotate --palette 000000 #1e1000 --count 7 \
+                   --label-map 1 0 --method color-ink:2 --method white --seed 18446744073709551615";
+    let expected = "aligned = 0.997 \n size = [20, 30] \n rotate = [-30, -1.5] \n shift = -2 \n epoch_len = 7 \n \
+                    per_epoch = ['blur', 'rotate'] \n palette = [[0, 0, 0], [30, 16, 0]] \n label_map = [1, 0] \n \
+                    method = { color-ink = 2, white = 1 } \n seed = 18446744073709551615";
+    assert_eq!(printed(options), expected.parse::<Recipe>().unwrap().to_string());
+    put(&root, "mine.toml", printed(options));
+    assert_eq!(
+        printed("--recipe mine.toml --per-epoch none"),
+        printed(options).replace(r#"["blur", "rotate"]"#, "[]")
+    );
+
+    let listing = printed("");
+    assert!(Recipe::presets().all(|(name, about)| listing.contains(name) && listing.contains(about)));
+    assert_eq!(listing.parse::<Recipe>().unwrap(), Recipe::default());
+    fails(&mut command(&root, "recipe --aligned nan"), 2, "aligned");
+    fails(&mut command(&root, "recipe --recipe mnist_m"), 2, "did you mean mnist-m?");
+}
+
+#[test]
+fn a_librarys_export_is_made_again_from_its_recipe_with_subsets_masks_and_normalisation() {
+    let root = folder(&[]);
+    let digits = Digits::demo(Split::Test).subset(100..300).unwrap().with_classes([1, 4]).unwrap();
+    let backgrounds = Backgrounds::demo(Split::Test).subset(0..50).unwrap().with_classes([7]).unwrap();
+    let settings =
+        Loader::builder(digits).backgrounds(backgrounds).recipe(Recipe::preset("meta-set").unwrap());
+    let loader = settings.masks(true).normalize([0.4, 0.5, 0.6], [0.25]).build::<f32>().unwrap();
+    loader.export(root.path().join("a"), 0..3, |_| ()).unwrap();
+    let options = "--digits-range 100..300 --digits-classes 1 4 --backgrounds-range 0..50 --backgrounds-classes 7 \
+                   --masks --mean 0.4 0.5 0.6 --std 0.25 --layout nchw";
+    succeeds(&mut command(
+        &root,
+        &format!("export --demo --split test --recipe a/recipe.toml --sets 3 --out b {options}"),
+    ));
+    assert!(snapshot(root.path().join("a")) == snapshot(root.path().join("b")));
 }

@@ -75,8 +75,7 @@ fn masks_show_the_transformed_digit_and_change_no_picture() {
     let flipped = varied(40).batch_size(16).digit_transform("flip", |digit, _| digit.reverse());
     assert_eq!(flipped.clone().build::<u8>().unwrap().batch(0, 0).unwrap().masks(), None);
     for batch in flipped.clone().masks(true).workers(2).build::<f32>().unwrap().epoch(0) {
-        let mask =
-            |sample: &Sample| reference::resize(&digit_pixels(40)[sample.digit * 784..]).into_iter().rev();
+        let mask = |sample: &Sample| digit_planes(40)[sample.digit].resized([32; 2]).values.into_iter().rev();
         assert!(batch.samples().iter().flat_map(mask).eq(batch.masks().unwrap().iter().copied()));
     }
     assert!(epoch(flipped.clone().masks(true), 0) == epoch(flipped, 0));
@@ -144,16 +143,7 @@ fn each_transform_has_its_own_pinned_generator_and_moves_no_other_draw() {
         .epoch_len(20)
         .digit_transform("below", |digit, rng| digit[0] = rng.below(200) as u8)
         .picture_transform("unit", |picture, rng| picture[1] = (rng.unit() * 256.0) as u8);
-    let (digits, backgrounds) = (digit_pixels(10), Vec::new());
-    let stream = reference::Stream {
-        digits,
-        backgrounds,
-        weights: [1.0; 5],
-        sigma: [0.0; 2],
-        noise_probability: 0.0,
-        aligned: None,
-        seed: 0,
-    };
+    let stream = reference::Stream::new(digit_planes(10), Vec::new());
     for (sample, image) in epoch(settings, 6) {
         let word = |purpose| stream.words(6, sample.digit, sample.position as u64 / 10, purpose)[0];
         assert_eq!(

@@ -1,4 +1,4 @@
-//! Every instruction set that this CPU has, against the reference.
+//! Single stages, on every instruction set that this CPU has.
 
 use mnist_overlay::{Backgrounds, Digits, InstructionSet, Layout, Loader, Method, Noise};
 use proptest::prelude::*;
@@ -7,32 +7,6 @@ use crate::common::{reference, *};
 
 proptest! {
     #![proptest_config(seeded(40))]
-
-    #[test]
-    fn every_instruction_set_gives_the_reference_stream(
-        len in prop_oneof![10..40usize, 1020..1030usize],
-        (seed, number) in any::<(u64, u64)>(),
-        sigma in prop_oneof![Just([0.0, 1.0]), Just([1.0, 1.0]), Just([0.0, 0.004]), (0f32..0.3).prop_map(|it| [it; 2])],
-        mut weights in prop::array::uniform5(0.1..3.0),
-        aligned in prop::option::of(0.0..=1.0),
-    ) {
-        weights[4] *= f64::from(aligned.is_none());
-        let mut settings = clean(len)
-            .mixture(Method::ALL.iter().copied().zip(weights))
-            .noise(Noise::gaussian_range(sigma[0], sigma[1]).probability(0.7))
-            .seed(seed)
-            .epoch_len(50);
-        if let Some(probability) = aligned {
-            settings = settings.aligned(probability);
-        }
-        let (digits, backgrounds) = (digit_pixels(len), background_pixels(30));
-        let stream = reference::Stream { digits, backgrounds, weights, sigma, noise_probability: 0.7, aligned, seed };
-        let expected: Vec<_> = (0..50).map(|position| stream.sample(number, position)).collect();
-        for set in InstructionSet::available() {
-            let found = epoch(settings.clone().instruction_set(set), number);
-            prop_assert!(found.into_iter().map(|(sample, image)| (sample.digit, image)).eq(expected.clone()), "{set}");
-        }
-    }
 
     #[test]
     fn a_callers_own_image_of_any_size_gets_the_reference_noise(len in 0..700usize, seed: u64, sigma in 0f32..=1.0) {
@@ -90,34 +64,5 @@ fn the_blend_is_exact_for_every_mask_ink_and_paper() {
                 break;
             }
         }
-    }
-}
-
-#[test]
-fn every_type_and_layout_shows_the_same_picture() {
-    let (mean, std) = ([0.4, 0.5, 0.6], [0.2, 0.25, 0.3]);
-    let bytes: Vec<u8> = epoch(varied(20), 0).into_iter().flat_map(|(_, image)| image).collect();
-    let floats: Vec<f32> = bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect();
-    let normalize = |(at, x): (usize, &f32)| (x - mean[at / 1024 % 3]) * (1.0 / std[at / 1024 % 3]);
-    let normalized: Vec<f32> = floats.iter().enumerate().map(normalize).collect();
-    assert!((0..=255).all(|byte| bytes.contains(&byte)));
-
-    for set in InstructionSet::available() {
-        let (nchw, nhwc) =
-            (varied(20).instruction_set(set), varied(20).instruction_set(set).layout(Layout::Nhwc));
-        let first =
-            |settings: mnist_overlay::LoaderBuilder| settings.build::<f32>().unwrap().batch(0, 0).unwrap();
-        assert_eq!(
-            (first(nchw.clone()).shape(), first(nhwc.clone()).shape()),
-            ([20, 3, 32, 32], [20, 32, 32, 3])
-        );
-        assert!(
-            nhwc.clone().build::<u8>().unwrap().batch(0, 0).unwrap().images() == interleaved(&bytes),
-            "{set}"
-        );
-        assert!(first(nchw.clone()).images() == floats, "{set}");
-        assert!(first(nhwc.clone()).to_vec() == interleaved(&floats), "{set}");
-        assert!(first(nchw.normalize(mean, std)).images() == normalized, "{set}");
-        assert!(first(nhwc.normalize(mean, std)).images() == interleaved(&normalized), "{set}");
     }
 }

@@ -2,12 +2,14 @@
 
 mod advice;
 mod bad_files;
+mod canvas;
 #[cfg(unix)]
 mod changed_files;
 mod checkpoints;
 #[cfg(feature = "cli")]
 mod cli;
 mod common;
+mod draws;
 mod experiments;
 mod export;
 #[cfg(all(feature = "cli", unix))]
@@ -21,6 +23,8 @@ mod odd_disk;
 mod parsers;
 mod pixels;
 mod real_files;
+mod recipes;
+mod reference_stream;
 mod rivals;
 mod settings;
 mod shards;

@@ -124,7 +124,7 @@ fn seeds_epochs_and_sources_share_no_draws() {
 
 #[test]
 fn each_sample_tells_exactly_what_was_drawn() {
-    let (digits, backgrounds) = (digit_pixels(200), background_pixels(30));
+    let (digits, backgrounds) = (digit_planes(200), background_pixels(30));
     for (position, (sample, image)) in epoch(varied(200).noise(Noise::default()), 0).into_iter().enumerate() {
         let Sample { digit, method, background, digit_color: ink, background_color: paper, .. } = sample;
         assert_eq!((sample.position, sample.label, sample.aligned), (position, digit as u32 % 10, None));
@@ -133,7 +133,7 @@ fn each_sample_tells_exactly_what_was_drawn() {
         assert_eq!(ink.is_some(), matches!(method, Method::RandomColor | Method::TwoColor));
         assert_eq!(paper.is_some(), method == Method::TwoColor);
         let (mask, background) =
-            (reference::resize(&digits[digit * 784..]), &backgrounds[background.unwrap_or(0) * VALUES..]);
+            (digits[digit].resized([32; 2]).values, &backgrounds[background.unwrap_or(0) * VALUES..]);
         assert!(
             image
                 == reference::blend(

@@ -1,9 +1,27 @@
 //! Pinned bytes. Every process, on every machine and in every release, must give these.
 
-use mnist_overlay::{Backgrounds, Digits, Loader, Method, Noise, STREAM_VERSION, Split};
+use mnist_overlay::{Backgrounds, Digits, Loader, Method, Noise, Recipe, STREAM_VERSION, Split};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::common::*;
+
+const RECIPES: [&str; 15] = [
+    "size = [19, 27]; sigma = 0.1",
+    "size = [224, 200]; digit_size = 150",
+    "channels = 1",
+    "shear = [-60, 60]",
+    "rotate = [-360, 360]",
+    "scale = [0.1, 3]",
+    "shift = [-20, 20]",
+    "threshold = 127",
+    "contrast = [0, 4]",
+    "brightness = [-1, 1]",
+    "blur = [0, 8]",
+    "impulse = [0, 1]",
+    "method = 'color-ink'; label_map = [0, 1, 2, 0, 1, 2, 0, 1, 2, 0]; label_noise = 0.4; aligned = 0.5; quota = true",
+    "fixed = true; epoch_len = 55",
+    "size = 24; method = ['inverse', 'white']; blur = [0, 2]; sigma = [0, 1]; per_epoch = ['method', 'background', 'blur', 'sigma']",
+];
 
 #[test]
 fn the_stream_keeps_its_bytes() {
@@ -29,6 +47,13 @@ fn the_stream_keeps_its_bytes() {
         ]
         .map(|(name, settings)| (name.into(), settings)),
     );
+    let preset = |(name, _)| (String::from(name), demo(Split::Test).recipe(Recipe::preset(name).unwrap()));
+    cases.extend(Recipe::presets().filter(|preset| preset.0 != "meta-set").map(preset));
+    cases.extend(
+        RECIPES.map(|text| (text.into(), clean(40).recipe(text.replace("; ", "\n").parse().unwrap()))),
+    );
+    let odd_digits = Digits::from_array(digit_pixels(20), [20, 49], labels(16)).unwrap();
+    cases.push(("digits-of-20x49".into(), varied_over(odd_digits)));
     let mut found = vec![format!("stream version {STREAM_VERSION}")];
     for (name, settings) in cases {
         let bytes: Vec<u8> = epoch(settings, 3).into_iter().flat_map(|(_, image)| image).collect();

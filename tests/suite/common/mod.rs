@@ -39,6 +39,14 @@ pub fn digits(len: usize) -> Digits {
     Digits::from_bytes(digit_pixels(len), 28, labels(len)).unwrap()
 }
 
+/// The digits of `digits(len)`, for the reference.
+pub fn digit_planes(len: usize) -> Vec<reference::Plane> {
+    digit_pixels(len)
+        .chunks(784)
+        .map(|values| reference::Plane { size: [28; 2], values: values.into() })
+        .collect()
+}
+
 pub fn digits_of_32(len: usize) -> Digits {
     Digits::from_bytes(random_bytes(len * 1024, 1), 32, labels(len)).unwrap()
 }
@@ -75,8 +83,10 @@ pub fn unbatch<T: Element>(batches: impl IntoIterator<Item = mnist_overlay::Batc
     let mut drawn = Vec::new();
     for batch in batches {
         assert!(batch.labels().iter().eq(batch.samples().iter().map(|sample| &sample.label)));
-        assert_eq!(batch.images().len(), batch.len() * VALUES);
-        drawn.extend(batch.samples().iter().copied().zip(batch.images().chunks(VALUES).map(<[T]>::to_vec)));
+        assert_eq!(batch.images().len(), batch.shape().iter().product::<usize>());
+        drawn.extend(
+            batch.samples().iter().copied().zip((0..).map_while(|at| batch.image(at)).map(<[T]>::to_vec)),
+        );
     }
     drawn
 }
