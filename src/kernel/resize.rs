@@ -1,7 +1,7 @@
 //! Any size to any other, byte for byte as Pillow's bilinear filter does it.
 //!
-//! Pillow resizes each row, rounds to bytes, and then resizes each column. Mixing whole rows with one
-//! another is what vectors do well, so the first pass works on the transposed image.
+//! Pillow resizes along one axis, rounds to bytes, and then resizes along the other. Mixing whole rows
+//! with one another is what vectors do well, so the width is changed on the transposed image.
 
 use std::ops::Range;
 
@@ -51,6 +51,10 @@ impl Filter {
             self.outputs.push((inputs(output).start - self.inputs.start, first..self.weights.len()));
         }
         self.made_for = (from, to, wanted);
+    }
+
+    fn shrinks_by(&self) -> isize {
+        self.made_for.0 as isize - self.made_for.1 as isize
     }
 
     /// Writes one row of `target` for each output. With a `step` of 3 the rows are red, green and blue
@@ -103,11 +107,19 @@ pub fn resize<S: Simd>(
     room: &mut LineBytes,
     target: &mut [u8],
 ) {
-    let (count, new_len) = (rows.count, across.outputs.len() * step);
+    let (new_count, new_len) = (down.outputs.len(), across.outputs.len() * step);
+    // Pillow 13 does the width first, unless the height shrinks by over twice as much.
+    let height_first = down.shrinks_by() > 2 * across.shrinks_by().max(0);
+    let count = if height_first { new_count } else { rows.count };
     let half = count * rows.len.max(new_len);
     let (first, second) = room.room(2 * half).split_at_mut(half);
-    transpose(simd, rows, first);
+    if height_first {
+        down.mix_rows(rows, 1, second);
+    }
+    transpose(simd, if height_first { Rows::tight(second, count, rows.len) } else { rows }, first);
     across.mix_rows(Rows::tight(first, rows.len, count), step, second);
-    transpose(simd, Rows::tight(second, new_len, count), first);
-    down.mix_rows(Rows::tight(first, count, new_len), 1, target);
+    transpose(simd, Rows::tight(second, new_len, count), if height_first { &mut *target } else { &mut *first });
+    if !height_first {
+        down.mix_rows(Rows::tight(first, count, new_len), 1, target);
+    }
 }

@@ -49,6 +49,10 @@ impl Plane {
                 as u8
         }
         let [height, width] = self.size;
+        if height.saturating_sub(size[0]) > 2 * width.saturating_sub(size[1]) {
+            let low = Self::from_fn([size[0], width], |y, x| stretch(y, height, size[0], |y| self.at(y, x)));
+            return Self::from_fn(size, |y, x| stretch(x, width, size[1], |x| low.at(y, x)));
+        }
         let wide = Self::from_fn([height, size[1]], |y, x| stretch(x, width, size[1], |x| self.at(y, x)));
         Self::from_fn(size, |y, x| stretch(y, height, size[0], |y| wide.at(y, x)))
     }
