@@ -32,11 +32,15 @@ pub(crate) struct Key {
 }
 
 impl Key {
-    #[inline(always)]
+    /// ChaCha's key. Its own stream number would do for the digit too, but setting it costs a quarter more.
+    #[inline]
+    pub fn material(self, purpose: Purpose, digit: usize, visit: u64) -> [u64; 4] {
+        [self.seed, self.epoch, self.tag.wrapping_add(digit as u64), visit << 8 | purpose as u64]
+    }
+
+    #[inline]
     pub fn stream(self, purpose: Purpose, digit: usize, visit: u64) -> ChaCha8Rng {
-        // ChaCha's own stream number would do for the digit too, but setting it costs a quarter more.
-        let words = [self.seed, self.epoch, self.tag.wrapping_add(digit as u64), visit << 8 | purpose as u64];
-        ChaCha8Rng::from_seed(bytemuck::cast(words.map(u64::to_le_bytes)))
+        ChaCha8Rng::from_seed(bytemuck::cast(self.material(purpose, digit, visit)))
     }
 
     /// One word for the whole epoch, to key `splitmix`.

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::convert::{planes, planes_mut};
 use super::lanes::{join, load, mul_high, split, store};
-use super::lookahead::{Lookahead, RowsAhead};
+use super::lookahead::Ahead;
 use super::rows::covering;
 use crate::memory::LINE;
 
@@ -41,22 +41,20 @@ fn invert<S: Simd>(simd: S, mask: S::u8s, paper: S::u8s) -> S::u8s {
 }
 
 #[inline(always)]
-pub fn blend<S: Simd>(
-    simd: S,
-    blend: Blend,
-    mask: &[u8],
-    picture: &mut [u8],
-    ahead: &mut RowsAhead,
-    mut output: Lookahead,
-) {
-    let (picture, mut next_background) = (planes_mut(picture, mask.len()), *ahead);
+pub fn blend<S: Simd>(simd: S, blend: Blend, mask: &[u8], picture: &mut [u8], ahead: &mut Ahead) {
+    // A copy stays in registers.
+    let (picture, mut fetching) = (planes_mut(picture, mask.len()), *ahead);
     // A macro, as a closure could be compiled apart from the instruction set's entry point.
     macro_rules! each_vector {
         (|$m:ident, $channel:ident, $at:ident| $value:expr) => {
             for line in covering(mask.len(), LINE) {
-                next_background.fetch_row();
-                // These 64 pixels become twelve lines of floats.
-                output.fetch(3 * size_of::<f32>());
+                // These 64 pixels are three lines of a background, and become twelve lines of floats.
+                fetching.background.fetch(1);
+                fetching.output.fetch(3);
+                if !fetching.is_noisy {
+                    fetching.background.fetch(2);
+                    fetching.output.fetch(9);
+                }
                 for pixel in (0..LINE).step_by(S::u8s::LEN) {
                     let $at = line + pixel;
                     let $m = load(simd, mask, $at);
@@ -88,5 +86,5 @@ pub fn blend<S: Simd>(
         }
         Blend::Plain => each_vector!(|m, channel, at| m),
     }
-    *ahead = next_background;
+    *ahead = fetching;
 }

@@ -13,6 +13,9 @@ const FRACTION_BITS: u32 = 6;
 /// For the largest σ, which is 8.
 const MAX_RADIUS: usize = 32;
 
+/// Rows are widened this much at a time, so that they are still in the first-level cache for the sums.
+const BAND_BYTES: usize = 12 << 10;
+
 /// The weight at each distance, in units of 2⁻¹⁵. The centre counts as a pair too, so its weight is halved.
 pub(crate) struct Blur {
     weights: [u16; MAX_RADIUS + 1],
@@ -52,17 +55,19 @@ impl Blur {
         room: &mut LineBytes,
         blurred: &mut [u8],
     ) {
-        // With a constant radius the compiler unrolls the loops over the weights.
+        // With a constant radius, the compiler unrolls the loops over the weights and keeps them in registers.
+        let [a, b, c, d, e, ..] = self.weights;
         match self.radius {
-            1 => blur(simd, &self.weights[..2], canvas, picture, room, blurred),
-            2 => blur(simd, &self.weights[..3], canvas, picture, room, blurred),
-            3 => blur(simd, &self.weights[..4], canvas, picture, room, blurred),
-            4 => blur(simd, &self.weights[..5], canvas, picture, room, blurred),
+            1 => blur(simd, &[a, b], canvas, picture, room, blurred),
+            2 => blur(simd, &[a, b, c], canvas, picture, room, blurred),
+            3 => blur(simd, &[a, b, c, d], canvas, picture, room, blurred),
+            4 => blur(simd, &[a, b, c, d, e], canvas, picture, room, blurred),
             radius => blur(simd, &self.weights[..=radius], canvas, picture, room, blurred),
         }
     }
 }
 
+/// Works on strips that are one vector wide, from top to bottom, so that every inner loop is a plain one.
 #[inline(always)]
 fn blur<S: Simd>(
     simd: S,
@@ -73,53 +78,55 @@ fn blur<S: Simd>(
     blurred: &mut [u8],
 ) {
     let (Canvas { height, width, channels }, lanes, radius) = (canvas, S::u16s::LEN, weights.len() - 1);
-    let (stride, strip_len) = (width.next_multiple_of(lanes) + 2 * radius, (height + 2 * radius) * lanes);
-    let (strip, padded) = room.room(strip_len + height * stride + lanes).split_at_mut(strip_len);
+    // The rightmost strip may spill into the next row, so it goes first.
+    let strips = (0..width.div_ceil(lanes)).rev().map(|strip| strip * lanes);
+    // Rows start on whole vectors, with a gap before each for its left edge and the last one's right edge.
+    let edge = radius.next_multiple_of(8);
+    let gap = (2 * edge).next_multiple_of(lanes);
+    let (stride, strip_len) = (gap + width.next_multiple_of(lanes), (height + 2 * radius) * lanes);
+    let band_height = (BAND_BYTES / size_of::<u16>() / stride).min(height);
+    let sums_len = strips.len() * strip_len;
+    let (sums, wide) = room.room::<u16>(sums_len + (band_height + 2) * stride).split_at_mut(sums_len);
+
     for channel in 0..channels {
-        let start = channel * canvas.plane();
-        for y in 0..height {
-            pad_row(simd, &picture[start + y * width..], width, radius, &mut padded[y * stride..]);
-        }
-        // One strip of columns at a time. The rightmost may spill into the next row, so it goes first.
-        for left in (0..width.div_ceil(lanes)).rev().map(|strip| strip * lanes) {
-            for y in 0..height {
-                let across = weighted_sum(simd, weights, &padded[y * stride + left..], 1);
-                store_wide::<S>(across, strip, (radius + y) * lanes);
+        let (plane, blurred) =
+            (&picture[channel * canvas.plane()..], &mut blurred[channel * canvas.plane()..]);
+        for top in (0..height).step_by(band_height) {
+            let (band, rows) = (&plane[top * width..], band_height.min(height - top));
+            for left in strips.clone() {
+                for (y, row) in wide[gap + left..].chunks_exact_mut(stride).take(rows).enumerate() {
+                    store_wide::<S>(load(simd, band, y * width + left).widen().0 << FRACTION_BITS, row, 0);
+                }
             }
-            let (top, bottom) = (
+            for (row, bytes) in
+                wide[gap - edge..].chunks_exact_mut(stride).zip(band.chunks_exact(width)).take(rows)
+            {
+                row[..edge].fill(u16::from(bytes[0]) << FRACTION_BITS);
+                row[edge + width..][..edge].fill(u16::from(bytes[width - 1]) << FRACTION_BITS);
+            }
+            for (left, strip) in strips.clone().zip(sums.chunks_exact_mut(strip_len)) {
+                let sums = strip[(radius + top) * lanes..][..rows * lanes].chunks_exact_mut(lanes);
+                for (row, sums) in wide[gap + left - radius..].chunks_exact(stride).zip(sums) {
+                    store_wide::<S>(weighted_sum(simd, weights, row, 1), sums, 0);
+                }
+            }
+        }
+
+        for (left, strip) in strips.clone().zip(sums.chunks_exact_mut(strip_len)) {
+            let (first, last) = (
                 load_wide(simd, strip, radius * lanes),
                 load_wide(simd, strip, (radius + height - 1) * lanes),
             );
             for y in 0..radius {
-                store_wide::<S>(top, strip, y * lanes);
-                store_wide::<S>(bottom, strip, (radius + height + y) * lanes);
+                store_wide::<S>(first, strip, y * lanes);
+                store_wide::<S>(last, strip, (radius + height + y) * lanes);
             }
-            for y in 0..height {
-                let down = weighted_sum(simd, weights, &strip[y * lanes..], lanes);
-                let rounded = mul_round(simd, down, S::u16s::splat(simd, 1 << (15 - FRACTION_BITS)));
-                store_narrow::<S>(rounded, blurred, start + y * width + left);
+            for (y, rows) in strip.windows((2 * radius + 1) * lanes).step_by(lanes).enumerate() {
+                let one_64th = S::u16s::splat(simd, 1 << (15 - FRACTION_BITS));
+                let levels = mul_round(simd, weighted_sum(simd, weights, rows, lanes), one_64th);
+                store_narrow::<S>(levels, blurred, y * width + left);
             }
         }
-    }
-}
-
-/// Widens a row, with each end repeated `radius` times. Every store may spill over to the right.
-#[inline(always)]
-fn pad_row<S: Simd>(simd: S, row: &[u8], width: usize, radius: usize, padded: &mut [u16]) {
-    let lanes = S::u16s::LEN;
-    let [first, last] = [row[0], row[width - 1]].map(|value| u16::from(value) << FRACTION_BITS);
-    for run in 0..radius.div_ceil(lanes) {
-        store_wide::<S>(S::u16s::splat(simd, first), padded, run * lanes);
-    }
-    for run in 0..width.div_ceil(lanes) {
-        store_wide::<S>(
-            load(simd, row, run * lanes).widen().0 << FRACTION_BITS,
-            padded,
-            radius + run * lanes,
-        );
-    }
-    for run in 0..radius.div_ceil(lanes) {
-        store_wide::<S>(S::u16s::splat(simd, last), padded, radius + width + run * lanes);
     }
 }
 

@@ -1,13 +1,17 @@
 //! Changes of layout and type, as plain loops that the compiler vectorises for each instruction set.
 //! None fuses a multiply with an add, so floats have the same bits everywhere.
 
-use crate::element::Layout;
+use std::array::from_fn;
+
+use super::past_cache::PastCache;
+use super::rows::covering;
+use crate::image::Rows;
 
 /// A run of values that is a whole number of NHWC pixels and of the widest vectors.
 const RUN: usize = 48;
 
 /// `(x − mean) · (1 / std)` for each channel. Grey has the same three times.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Normalization {
     pub mean: [f32; 3],
     pub std: [f32; 3],
@@ -34,12 +38,31 @@ pub fn interleave(picture: &[u8], pixels: &mut [u8]) {
     }
 }
 
+/// From rows of pixels, which may be a crop, to planes.
 #[inline(always)]
-pub fn deinterleave(pixels: &[u8], picture: &mut [u8]) {
-    let pixels = pixels.as_chunks::<3>().0;
-    let [red, green, blue] = planes_mut(picture, pixels.len());
-    for at in 0..pixels.len() {
-        [red[at], green[at], blue[at]] = pixels[at];
+pub fn deinterleave(rows: Rows, picture: &mut [u8]) {
+    match rows.len / 3 {
+        64.. => deinterleave_runs::<64>(rows, picture),
+        32.. => deinterleave_runs::<32>(rows, picture),
+        _ => deinterleave_runs::<1>(rows, picture),
+    }
+}
+
+#[inline(always)]
+fn deinterleave_runs<const N: usize>(Rows { bytes, count, len, stride }: Rows, picture: &mut [u8]) {
+    let width = len / 3;
+    let mut planes = planes_mut(picture, count * width);
+    for row in 0..count {
+        for start in covering(width, N) {
+            let pixels = bytes[row * stride + 3 * start..][..3 * N].as_chunks::<3>().0;
+            let mut runs = [[0; N]; 3];
+            for at in 0..N {
+                [runs[0][at], runs[1][at], runs[2][at]] = pixels[at];
+            }
+            for (plane, run) in planes.iter_mut().zip(&runs) {
+                plane[row * width + start..][..N].copy_from_slice(run);
+            }
+        }
     }
 }
 
@@ -59,41 +82,56 @@ fn unit(byte: u8) -> f32 {
     f32::from(byte) * 3.0 * (1.0 / 765.0)
 }
 
+/// How a picture's bytes become floats.
+#[derive(Clone, Copy)]
+pub(crate) struct Floats<'a> {
+    /// The values in one channel, if the channels come one after another.
+    pub plane: Option<usize>,
+    pub normalization: Option<&'a Normalization>,
+    pub past_cache: Option<&'a PastCache>,
+}
+
 #[inline(always)]
-pub fn to_floats(
-    bytes: &[u8],
-    plane: usize,
-    layout: Layout,
-    normalization: Option<&Normalization>,
-    floats: &mut [f32],
-) {
-    let Some(Normalization { mean, std }) = normalization else {
+pub fn to_floats(how: Floats, bytes: &[u8], floats: &mut [f32]) {
+    let part_len = how.plane.filter(|_| how.normalization.is_some()).unwrap_or(bytes.len());
+    for (part, (bytes, floats)) in bytes.chunks(part_len).zip(floats.chunks_mut(part_len)).enumerate() {
+        let channel = how.plane.map(|_| part);
+        let Some(past_cache) = how.past_cache else {
+            convert(bytes, how.normalization, channel, floats);
+            continue;
+        };
+        let mut block = [0.0; 4 * RUN];
+        for (bytes, floats) in bytes.chunks(block.len()).zip(floats.chunks_mut(block.len())) {
+            convert(bytes, how.normalization, channel, &mut block[..bytes.len()]);
+            past_cache.copy(&block[..bytes.len()], floats);
+        }
+    }
+}
+
+/// `channel` is `None` if the channels take turns.
+#[inline(always)]
+fn convert(bytes: &[u8], normalization: Option<&Normalization>, channel: Option<usize>, floats: &mut [f32]) {
+    let Some(&Normalization { mean, std }) = normalization else {
         for (float, &byte) in floats.iter_mut().zip(bytes) {
             *float = unit(byte);
         }
         return;
     };
     let gain = std.map(f32::recip);
-    match layout {
-        Layout::Nchw => {
-            for (channel, (floats, bytes)) in
-                floats.chunks_exact_mut(plane).zip(bytes.chunks_exact(plane)).enumerate()
-            {
-                let (mean, gain) = (mean[channel], gain[channel]);
-                for (float, &byte) in floats.iter_mut().zip(bytes) {
-                    *float = (unit(byte) - mean) * gain;
-                }
-            }
+    if let Some((mean, gain)) = channel.map(|channel| (mean[channel], gain[channel])) {
+        for (float, &byte) in floats.iter_mut().zip(bytes) {
+            *float = (unit(byte) - mean) * gain;
         }
-        Layout::Nhwc => {
-            let mean: [f32; RUN] = std::array::from_fn(|at| mean[at % 3]);
-            let gain: [f32; RUN] = std::array::from_fn(|at| gain[at % 3]);
-            for start in super::rows::covering(floats.len(), RUN) {
-                let (floats, bytes) = (&mut floats[start..][..RUN], &bytes[start..][..RUN]);
-                for at in 0..RUN {
-                    floats[at] = (unit(bytes[at]) - mean[at]) * gain[at];
-                }
-            }
+        return;
+    }
+    let (mean, gain): ([f32; RUN], [f32; RUN]) = (from_fn(|at| mean[at % 3]), from_fn(|at| gain[at % 3]));
+    let ((runs, rest), (byte_runs, byte_rest)) = (floats.as_chunks_mut::<RUN>(), bytes.as_chunks::<RUN>());
+    for (floats, bytes) in runs.iter_mut().zip(byte_runs) {
+        for at in 0..RUN {
+            floats[at] = (unit(bytes[at]) - mean[at]) * gain[at];
         }
+    }
+    for (at, (float, &byte)) in rest.iter_mut().zip(byte_rest).enumerate() {
+        *float = (unit(byte) - mean[at]) * gain[at];
     }
 }

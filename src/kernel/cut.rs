@@ -39,11 +39,13 @@ impl Cutter {
         let (Stored { mut bytes, form }, Kernel(level)) = (image, kernel);
         if form.storage == Storage::Transposed {
             let upright = upright.room(bytes.len());
-            dispatch!(level, simd => rows::transpose(simd, Rows::tight(bytes, form.width, form.height), upright));
+            dispatch!(level, simd => rows::transpose(simd, Rows::tight(bytes, form.width, form.height), upright, form.width));
             bytes = upright;
         }
         let (image, (count, step)) = (Stored { bytes, form }, image.planes_and_step());
         let plane_len = window.height * window.width * step;
+        // Rows that fill a vector go straight from the image to the planes. Narrower ones are joined first.
+        let is_wide_crop = step == 3 && size == form.size() && window.size() != size && window.width >= 32;
 
         if is_mnist_to_32(form, size, window) {
             let (room, cut) = (resizing.room(2), cut.room(plane_len));
@@ -60,7 +62,7 @@ impl Cutter {
                 dispatch!(level, simd => resize(simd, image.rows(plane, inputs), step, filters, resizing, target));
             }
             bytes = cut;
-        } else if window.size() != size {
+        } else if window.size() != size && !is_wide_crop {
             let cut = cut.room(count * plane_len);
             for (plane, target) in cut.chunks_exact_mut(plane_len).enumerate() {
                 kernel.copy_rows(image.rows(plane, window), target, window.width * step);
@@ -69,8 +71,9 @@ impl Cutter {
         }
 
         if form.storage == Storage::Interleaved {
-            let planes = planes.room(bytes.len());
-            dispatch!(level, _ => convert::deinterleave(bytes, planes));
+            let rows = if is_wide_crop { image.rows(0, window) } else { Rows::tight(bytes, 1, plane_len) };
+            let planes = planes.room(plane_len);
+            dispatch!(level, _ => convert::deinterleave(rows, planes));
             bytes = planes;
         }
         bytes

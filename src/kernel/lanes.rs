@@ -35,7 +35,8 @@ pub fn store_wide<S: Simd>(vector: S::u16s, lanes: &mut [u16], at: usize) {
 /// Stores one byte for each lane. Every lane must fit a byte.
 #[inline(always)]
 pub fn store_narrow<S: Simd>(vector: S::u16s, bytes: &mut [u8], at: usize) {
-    bytes[at..at + S::u16s::LEN].copy_from_slice(&vector.relaxed_narrow(vector).as_slice()[..S::u16s::LEN]);
+    let narrowed = narrow(vector.token(), vector, vector).to_bytes();
+    bytes[at..at + S::u16s::LEN].copy_from_slice(&narrowed.as_slice()[..S::u16s::LEN]);
 }
 
 /// The bytes at even and at odd places, in 16-bit lanes. Unlike widening, this needs no shuffle.
@@ -57,7 +58,7 @@ macro_rules! primitive {
         $(#[$doc:meta])*
         fn $name:ident($simd:ident, $a:ident, $b:ident) $portable:block
         $(sse2: $sse2:ident;)?
-        x86: $sse:ident, $avx2:ident, $avx512:ident;
+        x86: $sse:expr, $avx2:expr, $avx512:expr;
         neon: $neon:expr;
     ) => {
         $(#[$doc])*
@@ -139,6 +140,17 @@ primitive! {
     neon: |a, b| vreinterpretq_u16_s8(
         vqmovn_high_s16(vqmovn_s16(vreinterpretq_s16_u16(a)), vreinterpretq_s16_u16(b))
     );
+}
+
+primitive! {
+    /// The first half of the bytes are `a`'s lanes in order, and the rest is anything. `b` must be `a`.
+    fn narrow(simd, a, b) {
+        a.relaxed_narrow(b).bitcast()
+    }
+    x86: _mm_packus_epi16,
+        |a, b| _mm256_permute4x64_epi64::<0b1000>(_mm256_packus_epi16(a, b)),
+        |a, _: __m512i| _mm512_castsi256_si512(_mm512_cvtepi16_epi8(a));
+    neon: |a, b| vreinterpretq_u16_u8(vmovn_high_u16(vmovn_u16(a), b));
 }
 
 #[inline(always)]

@@ -4,6 +4,17 @@
 use crate::image::{Rows, Stored, Window};
 use crate::memory::LINE;
 
+/// What the stages of one sample fetch as they go.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Ahead<'a> {
+    /// A later sample's.
+    pub background: RowsAhead<'a>,
+    /// This sample's.
+    pub output: Lookahead<'a>,
+    /// Whether the noise will follow the blend, and take its share of the fetching.
+    pub is_noisy: bool,
+}
+
 /// Bytes that will be needed soon.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lookahead<'a>(pub &'a [u8]);
@@ -29,66 +40,63 @@ impl Lookahead<'_> {
     /// Asks for all that is left. The last byte may lie in one more line.
     #[inline(always)]
     pub fn fetch_rest(self) {
-        self.0.iter().step_by(LINE).chain(self.0.last()).for_each(prefetch);
+        let mut at = 0;
+        while let Some(byte) = self.0.get(at) {
+            prefetch(byte);
+            at += LINE;
+        }
+        self.0.last().map(prefetch);
     }
 }
 
-/// The rows of a crop that will be needed soon.
-#[derive(Clone, Copy)]
+/// The rows of a background that will be needed soon.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct RowsAhead<'a> {
-    /// Those in the first plane.
-    rows: Rows<'a>,
-    /// How far apart the planes are. It is past the end if there is only one.
-    plane: usize,
+    /// From the start of the current row to the end of the last.
+    rows: &'a [u8],
+    /// The next place in the current row.
+    at: usize,
+    row_len: usize,
+    stride: usize,
 }
 
 impl<'a> RowsAhead<'a> {
     #[inline(always)]
-    pub fn new(image: Stored<'a>, crop: Window) -> Self {
-        let Stored { bytes, form } = image;
-        let (planes, step) = image.planes_and_step();
-        // An image that is hardly larger than the crop is fetched whole, as rows of two lines.
-        if form.height * form.width <= 2 * crop.height * crop.width
-            || form.width < crop.width
-            || form.height < crop.height
-        {
-            let rows = Rows { bytes, count: bytes.len().div_ceil(2 * LINE), len: LINE + 1, stride: 2 * LINE };
-            return Self { rows, plane: bytes.len() };
+    pub fn new(image @ Stored { bytes, form }: Stored<'a>, crop: Window) -> Self {
+        let is_enlarged = form.width < crop.width || form.height < crop.height;
+        if is_enlarged || form.height * form.width <= 2 * crop.height * crop.width {
+            // Most of the image is needed, so it counts as one long row.
+            return Self { rows: bytes, at: 0, row_len: bytes.len(), stride: bytes.len() };
         }
-        debug_assert!(planes * step == 3);
-        Self { rows: image.rows(0, crop), plane: form.height * form.width * step }
+        let Rows { bytes, count, len, stride } = image.rows(0, crop);
+        let rows = bytes.get(..count.saturating_sub(1) * stride + len).unwrap_or_default();
+        Self { rows, at: 0, row_len: len, stride }
     }
 
-    /// Everything from the first row to the last.
+    /// Everything from the first byte to the last.
     #[inline(always)]
     pub fn span(self) -> Lookahead<'a> {
-        let Rows { bytes, count, stride, .. } = self.rows;
-        Lookahead(&bytes[..bytes.len().min(count * stride)])
+        Lookahead(self.rows)
     }
 
-    /// Asks for the next row, in every plane.
+    /// Asks for the next `count` cache lines.
     #[inline(always)]
-    pub fn fetch_row(&mut self) {
-        let Rows { bytes, count, len, stride } = &mut self.rows;
-        if *count == 0 {
-            return;
-        }
-        let mut rest = *bytes;
-        while let Some(row) = rest.get(..*len) {
-            let mut at = 0;
-            while at + 1 < row.len() {
-                prefetch(&row[at]);
-                at += LINE;
+    pub fn fetch(&mut self, count: usize) {
+        for _ in 0..count {
+            // A row's last byte may lie in one more line.
+            let Some(byte) = self.rows.get(self.at.min(self.row_len.wrapping_sub(1))) else { return };
+            prefetch(byte);
+            if self.at < self.row_len {
+                self.at += LINE;
+            } else {
+                (self.rows, self.at) = (self.rows.get(self.stride..).unwrap_or_default(), 0);
             }
-            row.last().map(prefetch);
-            rest = rest.get(self.plane..).unwrap_or_default();
         }
-        (*bytes, *count) = (bytes.get(*stride..).unwrap_or_default(), *count - 1);
     }
 
     #[inline(always)]
     pub fn fetch_rest(mut self) {
-        (0..self.rows.count).for_each(|_| self.fetch_row());
+        self.fetch(usize::MAX);
     }
 }
 

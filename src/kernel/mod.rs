@@ -6,6 +6,7 @@
 
 mod blend;
 mod blur;
+mod chacha;
 mod convert;
 mod cut;
 mod impulse;
@@ -13,6 +14,7 @@ mod instruction_set;
 mod lanes;
 mod lookahead;
 mod noise;
+mod past_cache;
 mod random_bits;
 mod resize;
 mod resize_mnist;
@@ -24,14 +26,15 @@ use fearless_simd::{Level, dispatch};
 
 pub(crate) use blend::Blend;
 pub(crate) use blur::Blur;
-pub(crate) use convert::Normalization;
+pub(crate) use chacha::{Blocks, KEYS, Keys};
+pub(crate) use convert::{Floats, Normalization};
 pub(crate) use cut::Cutter;
 pub use instruction_set::InstructionSet;
-pub(crate) use lookahead::{Lookahead, RowsAhead};
+pub(crate) use lookahead::{Ahead, Lookahead, RowsAhead};
+pub(crate) use past_cache::PastCache;
 pub(crate) use random_bits::NoiseSeed;
 pub(crate) use warp::{Warp, WarpRoom};
 
-use crate::element::Layout;
 use crate::image::{Canvas, Rows};
 use crate::memory::LineBytes;
 
@@ -53,6 +56,10 @@ impl Kernel {
         InstructionSet::of(self.0)
     }
 
+    pub fn chacha(self, keys: &Keys, first_block: usize, streams: &mut [Blocks; KEYS]) {
+        dispatch!(self.0, simd => chacha::fill(simd, keys, first_block, streams));
+    }
+
     fn copy_rows(self, rows: Rows, target: &mut [u8], stride: usize) {
         dispatch!(self.0, _ => rows::copy(rows, target, stride));
     }
@@ -65,15 +72,8 @@ impl Kernel {
         dispatch!(self.0, _ => tone::threshold(level, mask));
     }
 
-    pub fn blend(
-        self,
-        blend: Blend,
-        mask: &[u8],
-        picture: &mut [u8],
-        ahead: &mut RowsAhead,
-        output: Lookahead,
-    ) {
-        dispatch!(self.0, simd => blend::blend(simd, blend, mask, picture, ahead, output));
+    pub fn blend(self, blend: Blend, mask: &[u8], picture: &mut [u8], ahead: &mut Ahead) {
+        dispatch!(self.0, simd => blend::blend(simd, blend, mask, picture, ahead));
     }
 
     pub fn to_grey(self, picture: &[u8], grey: &mut [u8]) {
@@ -92,13 +92,13 @@ impl Kernel {
         dispatch!(self.0, simd => blur.apply(simd, canvas, picture, room, blurred));
     }
 
-    pub fn add_noise(self, seed: &NoiseSeed, sigma: f32, values: &mut [u8], output: Lookahead) {
-        dispatch!(self.0, simd => random_bits::apply(simd, noise::Gaussian::new(sigma), seed, values, output));
+    pub fn add_noise(self, seed: &NoiseSeed, sigma: f32, values: &mut [u8], ahead: &mut Ahead) {
+        dispatch!(self.0, simd => random_bits::apply(simd, noise::Gaussian::new(sigma), seed, values, ahead));
     }
 
     pub fn add_impulses(self, seed: &NoiseSeed, probability: f32, values: &mut [u8]) {
-        let none = Lookahead::default();
-        dispatch!(self.0, simd => random_bits::apply(simd, impulse::Impulse::new(probability), seed, values, none));
+        let ahead = &mut Ahead::default();
+        dispatch!(self.0, simd => random_bits::apply(simd, impulse::Impulse::new(probability), seed, values, ahead));
     }
 
     /// Planes to pixels.
@@ -106,14 +106,7 @@ impl Kernel {
         dispatch!(self.0, _ => convert::interleave(picture, pixels));
     }
 
-    pub fn to_floats(
-        self,
-        bytes: &[u8],
-        plane: usize,
-        layout: Layout,
-        normalization: Option<&Normalization>,
-        floats: &mut [f32],
-    ) {
-        dispatch!(self.0, _ => convert::to_floats(bytes, plane, layout, normalization, floats));
+    pub fn to_floats(self, how: Floats, bytes: &[u8], floats: &mut [f32]) {
+        dispatch!(self.0, _ => convert::to_floats(how, bytes, floats));
     }
 }

@@ -4,10 +4,12 @@
 //! `2k + 1` serve values `16k..16k + 16` of every 64. Narrower vectors take the generators in turn, so
 //! the bits that a value gets never depend on the vector's width.
 
+use std::mem::replace;
+
 use fearless_simd::prelude::*;
 
 use super::lanes::{load, store};
-use super::lookahead::Lookahead;
+use super::lookahead::Ahead;
 use crate::memory::LINE;
 
 /// The `a` words of the eight generators, then their `b` words, then their `c` words.
@@ -59,28 +61,33 @@ pub fn apply<S: Simd>(
     effect: impl Effect<S>,
     seed: &NoiseSeed,
     values: &mut [u8],
-    mut output: Lookahead,
+    ahead: &mut Ahead,
 ) {
     let (lines, rest) = values.as_chunks_mut::<LINE>();
+    let mut fetching = *ahead;
     let mut last_line = [0; LINE];
     if !rest.is_empty() {
         last_line[..rest.len()].copy_from_slice(rest);
     }
     for at in (0..LINE).step_by(S::u8s::LEN) {
         let mut generators = Generators::new(simd, seed, at);
-        // Drawing one line ahead halves the chain of dependent steps, which is what limits the speed.
+        // One value is a long chain of steps that each wait for the last. With the bits made two lines
+        // ahead and the draws one, the processor has three short chains to work on at once.
         let mut draws = effect.draw(simd, [generators.next(), generators.next()]);
+        let mut bits = [generators.next(), generators.next()];
         for line in lines.iter_mut() {
-            // The lines of floats that these values will become.
-            output.fetch(size_of::<f32>() * S::u8s::LEN / LINE);
-            let current =
-                std::mem::replace(&mut draws, effect.draw(simd, [generators.next(), generators.next()]));
+            fetching.background.fetch(1);
+            // A line of values becomes four of floats, and the blend has fetched one in four.
+            fetching.output.fetch((3 * S::u8s::LEN).div_ceil(LINE));
+            let next_bits = replace(&mut bits, [generators.next(), generators.next()]);
+            let current = replace(&mut draws, effect.draw(simd, next_bits));
             store::<S>(effect.apply(simd, current, load(simd, line, at)), line, at);
         }
         if at < rest.len() {
             store::<S>(effect.apply(simd, draws, load(simd, &last_line, at)), &mut last_line, at);
         }
     }
+    *ahead = fetching;
     if !rest.is_empty() {
         rest.copy_from_slice(&last_line[..rest.len()]);
     }

@@ -76,23 +76,36 @@ impl Filter {
         target: &mut [u8],
     ) {
         for ((first, weights), target) in self.outputs.iter().zip(target.chunks_exact_mut(step * len)) {
-            let weights = &self.weights[weights.clone()];
             for channel in 0..step {
-                let (start, target) =
-                    ((first * step + channel) * stride, &mut target[channel * len..][..len]);
-                for at in covering(len, N) {
-                    let mut sums = [1 << (WEIGHT_BITS - 1); N];
-                    for (tap, weight) in weights.iter().enumerate() {
-                        let run = &bytes[start + tap * step * stride + at..][..N];
-                        for lane in 0..N {
-                            sums[lane] += weight * u32::from(run[lane]);
-                        }
-                    }
-                    for (value, sum) in target[at..][..N].iter_mut().zip(sums) {
-                        *value = (sum >> WEIGHT_BITS) as u8;
-                    }
+                let rows = Rows {
+                    bytes: &bytes[(first * step + channel) * stride..],
+                    count: weights.len(),
+                    len,
+                    stride: step * stride,
+                };
+                let target = &mut target[channel * len..][..len];
+                // Enlarging nearly always has two weights. Written out, their loop is unrolled.
+                match self.weights[weights.clone()] {
+                    [first, second] => weighted_sum::<N>(&[first, second], rows, target),
+                    ref weights => weighted_sum::<N>(weights, rows, target),
                 }
             }
+        }
+    }
+}
+
+#[inline(always)]
+fn weighted_sum<const N: usize>(weights: &[u32], rows: Rows, target: &mut [u8]) {
+    for at in covering(target.len(), N) {
+        let mut sums = [1 << (WEIGHT_BITS - 1); N];
+        for (row, weight) in weights.iter().enumerate() {
+            let run = &rows.bytes[row * rows.stride..][..target.len()][at..at + N];
+            for lane in 0..N {
+                sums[lane] += weight * u32::from(run[lane]);
+            }
+        }
+        for (value, sum) in target[at..at + N].iter_mut().zip(sums) {
+            *value = (sum >> WEIGHT_BITS) as u8;
         }
     }
 }
@@ -111,14 +124,17 @@ pub fn resize<S: Simd>(
     // Pillow 13 does the width first, unless the height shrinks by over twice as much.
     let height_first = down.shrinks_by() > 2 * across.shrinks_by().max(0);
     let count = if height_first { new_count } else { rows.count };
-    let half = count * rows.len.max(new_len);
+    // The transposed rows are padded to whole runs.
+    let padded = count.next_multiple_of(32);
+    let half = padded * rows.len.max(new_len);
     let (first, second) = room.room(2 * half).split_at_mut(half);
     if height_first {
         down.mix_rows(rows, 1, second);
     }
-    transpose(simd, if height_first { Rows::tight(second, count, rows.len) } else { rows }, first);
-    across.mix_rows(Rows::tight(first, rows.len, count), step, second);
-    transpose(simd, Rows::tight(second, new_len, count), if height_first { &mut *target } else { &mut *first });
+    transpose(simd, if height_first { Rows::tight(second, count, rows.len) } else { rows }, first, padded);
+    across.mix_rows(Rows::tight(first, rows.len, padded), step, second);
+    let columns = Rows { len: count, ..Rows::tight(second, new_len, padded) };
+    transpose(simd, columns, if height_first { &mut *target } else { &mut *first }, new_len);
     if !height_first {
         down.mix_rows(Rows::tight(first, count, new_len), 1, target);
     }

@@ -17,8 +17,7 @@ pub fn covering(len: usize, run: usize) -> impl Iterator<Item = usize> {
 pub fn copy(rows: Rows, target: &mut [u8], stride: usize) {
     // A call to `memcpy` would cost more than a short row does.
     match rows.len {
-        129.. | ..8 => copy_with(rows, target, stride, |from, to| to.copy_from_slice(from)),
-        65.. => copy_with(rows, target, stride, copy_ends::<64>),
+        65.. | ..8 => copy_with(rows, target, stride, |from, to| to.copy_from_slice(from)),
         33.. => copy_with(rows, target, stride, copy_ends::<32>),
         17.. => copy_with(rows, target, stride, copy_ends::<16>),
         8.. => copy_with(rows, target, stride, copy_ends::<8>),
@@ -40,13 +39,18 @@ fn copy_ends<const N: usize>(from: &[u8], to: &mut [u8]) {
     to[last..].copy_from_slice(&from[last..]);
 }
 
-/// Writes each column as a row of `target`, with no gaps.
+/// Writes each column as a row of `target`, whose rows are `new_stride` apart.
 #[inline(always)]
-pub fn transpose<S: Simd>(simd: S, Rows { bytes, count, len, stride }: Rows, target: &mut [u8]) {
+pub fn transpose<S: Simd>(
+    simd: S,
+    Rows { bytes, count, len, stride }: Rows,
+    target: &mut [u8],
+    new_stride: usize,
+) {
     const TILE: usize = 16;
     if count < TILE || len < TILE {
         for (column, row) in (0..len).flat_map(|column| (0..count).map(move |row| (column, row))) {
-            target[column * count + row] = bytes[row * stride + column];
+            target[column * new_stride + row] = bytes[row * stride + column];
         }
         return;
     }
@@ -64,7 +68,7 @@ pub fn transpose<S: Simd>(simd: S, Rows { bytes, count, len, stride }: Rows, tar
                 }
             }
             for (at, row) in tile.iter().enumerate() {
-                row.store_slice(&mut target[(left + at) * count + top..][..TILE]);
+                row.store_slice(&mut target[(left + at) * new_stride + top..][..TILE]);
             }
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Each pixel of the canvas is traced back to a point `(u, v)` of the digit, and mixes the four pixels
 //! around it. A point is the sum of a term for the column and one for the row, each with 16 fraction
-//! bits. Rows are done in bands of three loops: find the pixels, fetch them, and mix them. Only the
+//! bits. Each strip of columns goes through three loops: find the pixels, fetch them, and mix them. Only the
 //! fetch isn't vectorised, since plain loads are quicker than a gather on most processors.
 
 use std::ops::Range;
@@ -12,10 +12,8 @@ use fearless_simd::prelude::*;
 use super::lanes::{interpolate, load, load_wide, mul_round, store_narrow};
 use super::rows;
 use crate::image::Rows;
-use crate::memory::LineBytes;
+use crate::memory::{LINE, LineBytes};
 
-/// The pixels in a band, whose working space then fits the first-level cache.
-const BAND: usize = 1024;
 /// A column's term that no row's term can bring back to the digit.
 const NOWHERE: u32 = 1 << 31;
 
@@ -32,9 +30,8 @@ pub(crate) struct Warp {
 pub(crate) struct WarpRoom {
     bordered: LineBytes,
     pairs: LineBytes,
-    terms: LineBytes,
-    fractions: LineBytes,
-    band: LineBytes,
+    row_terms: LineBytes,
+    strip: LineBytes,
 }
 
 /// The digit along one axis of the canvas.
@@ -137,49 +134,40 @@ impl Warp {
         let term = |by: i64, span: Span, pixel: usize| ((by * span.doubled_offset(pixel)) >> 16) as u32;
         // Points count from the border, which is one pixel before the digit.
         let centre = |span: Span| (span.len as u32 + 1) << 15;
-        let row_terms = |y| {
-            [
+        let row_terms = room.row_terms.room::<[u32; 2]>(ys.len());
+        for (terms, y) in row_terms.iter_mut().zip(ys.clone()) {
+            *terms = [
                 term(u_by_y, down, y).wrapping_add(centre(across)),
                 term(v_by_y, down, y).wrapping_add(centre(down)),
-            ]
-        };
-
-        // A row is whole vectors. What spills past the box is black, as is the start of the next row.
-        let (lanes, len) = (S::u16s::LEN, xs.len().next_multiple_of(S::u16s::LEN));
-        let (us, vs) = room.terms.room::<u32>(2 * len).split_at_mut(len);
-        let (u_fractions, v_fractions) = room.fractions.room::<u16>(2 * len).split_at_mut(len);
-        for at in 0..len {
-            let x = xs.start + at;
-            (us[at], vs[at]) =
-                (if x < xs.end { term(u_by_x, across, x) } else { NOWHERE }, term(v_by_x, across, x));
-            (u_fractions[at], v_fractions[at]) = (us[at] as u16, vs[at] as u16);
+            ];
         }
-
         let (pairs, stride) = pair_rows(digit, &mut room.bordered, &mut room.pairs);
         let (last_u, last_v) = (digit.len as u32 + 1, digit.count as u32 + 1);
-        let rows_per_band = (BAND / len).max(1);
-        for top in ys.clone().step_by(rows_per_band) {
-            let band_ys = top..ys.end.min(top + rows_per_band);
-            let band = room.band.room::<u32>(band_ys.len() * len);
-            for (y, offsets) in band_ys.clone().zip(band.chunks_exact_mut(len)) {
-                let [u, v] = row_terms(y);
-                for at in (0..len / S::u32s::LEN).map(|run| run * S::u32s::LEN) {
+
+        // A strip is one vector wide. The rightmost may spill black into the next row, so it goes first.
+        let lanes = S::u16s::LEN;
+        let strip = room.strip.room::<u32>(ys.len() * lanes);
+        for left in xs.clone().step_by(lanes).rev() {
+            let (mut us, mut vs) = ([NOWHERE; LINE / 2], [0; LINE / 2]);
+            for (at, x) in (left..xs.end).take(lanes).enumerate() {
+                (us[at], vs[at]) = (term(u_by_x, across, x), term(v_by_x, across, x));
+            }
+            for (&[u, v], offsets) in row_terms.iter().zip(strip.chunks_exact_mut(lanes)) {
+                for half in (0..2).map(|half| half * lanes / 2..(half + 1) * lanes / 2) {
                     // A negative point wraps round to a large one, so both end on the far border.
-                    let column =
-                        ((S::u32s::from_slice(simd, &us[at..at + S::u32s::LEN]) + u) >> 16).min(last_u);
-                    let row = ((S::u32s::from_slice(simd, &vs[at..at + S::u32s::LEN]) + v) >> 16).min(last_v);
-                    (row * stride as u32 + column).store_slice(&mut offsets[at..at + S::u32s::LEN]);
+                    let column = ((S::u32s::from_slice(simd, &us[half.clone()]) + u) >> 16).min(last_u);
+                    let row = ((S::u32s::from_slice(simd, &vs[half.clone()]) + v) >> 16).min(last_v);
+                    (row * stride as u32 + column).store_slice(&mut offsets[half]);
                 }
             }
-            fetch_neighbours(pairs, band);
-            for (y, neighbours) in band_ys.zip(band.chunks_exact(len)) {
-                let ([u, v], neighbours) = (row_terms(y), bytemuck::cast_slice(neighbours));
-                for at in (0..len / lanes).map(|run| run * lanes) {
-                    let right = (load_wide(simd, u_fractions, at) + u as u16) >> 1;
-                    let below = (load_wide(simd, v_fractions, at) + v as u16) >> 1;
-                    let value = mix(simd, &neighbours[4 * at..], right, below);
-                    store_narrow::<S>(value, mask, y * across.canvas + xs.start + at);
-                }
+            fetch_neighbours(pairs, strip);
+            let fractions = |terms: [u32; LINE / 2]| terms.map(|term| term as u16);
+            let (us, vs) = (load_wide(simd, &fractions(us), 0), load_wide(simd, &fractions(vs), 0));
+            for ((&[u, v], neighbours), y) in row_terms.iter().zip(strip.chunks_exact(lanes)).zip(ys.clone())
+            {
+                let value =
+                    mix(simd, bytemuck::cast_slice(neighbours), (us + u as u16) >> 1, (vs + v as u16) >> 1);
+                store_narrow::<S>(value, mask, y * across.canvas + left);
             }
         }
     }
@@ -191,7 +179,7 @@ impl Warp {
 fn pair_rows<'a>(digit: Rows, bordered: &mut LineBytes, pairs: &'a mut LineBytes) -> (&'a [u16], usize) {
     // The border is one pixel wide before the digit and two after it, where points outside end up.
     let stride = digit.len + 3;
-    let len = ((digit.count + 2) * stride).next_multiple_of(crate::memory::LINE);
+    let len = ((digit.count + 2) * stride).next_multiple_of(LINE);
     let (bordered, pairs) = (bordered.room::<u8>(len + stride), pairs.room::<u16>(len));
     bordered.fill(0);
     rows::copy(digit, &mut bordered[stride + 1..], stride);

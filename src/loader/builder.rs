@@ -157,7 +157,7 @@ impl LoaderBuilder {
     }
 
     /// The most batches that the workers make ahead, for each live epoch. The default per worker is
-    /// about 6 MiB of `f32` or 3 MiB of `u8`, within 64 MiB in all, but at least two batches.
+    /// about 4.5 MiB of `f32` (half that of `u8`) or 1.5 batches, within 64 MiB in all or two batches.
     pub fn prefetch(self, batches: usize) -> Self {
         Self { prefetch: Some(batches), ..self }
     }

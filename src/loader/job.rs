@@ -59,6 +59,7 @@ self_cell!(
 pub(super) struct BatchJob {
     pass: Arc<Pass>,
     wanted: StepBy<Range<usize>>,
+    batch_len: usize,
     /// The samples that a thread takes at a time.
     piece: usize,
     width: usize,
@@ -70,9 +71,10 @@ impl BatchJob {
     /// `piece` gets the job's number of samples.
     pub fn new(pass: Arc<Pass>, wanted: StepBy<Range<usize>>, piece: impl FnOnce(usize) -> usize) -> Self {
         // Only the last steps of an epoch are shorter than the first.
-        let samples = wanted.clone().next().map_or(0, |first| pass.steps.batch(first).len()) * wanted.len();
+        let batch_len = wanted.clone().next().map_or(0, |first| pass.steps.batch(first).len());
+        let samples = batch_len * wanted.len();
         let piece = piece(samples);
-        Self { pass, wanted, piece, width: samples.div_ceil(piece), draft: OnceLock::new() }
+        Self { pass, wanted, batch_len, piece, width: samples.div_ceil(piece), draft: OnceLock::new() }
     }
 
     fn begin(&self) -> Result<Draft> {
@@ -110,7 +112,7 @@ impl Job for BatchJob {
                 if piece.is_empty() {
                     break;
                 }
-                self.pass.stream.draw(&epoch, &mut piece, cancelled);
+                self.pass.stream.draw(&epoch, self.batch_len, &mut piece, cancelled);
             }
         });
     }

@@ -1,8 +1,8 @@
 //! Who makes the batches, in what portions, and how far ahead.
 //!
-//! A *job* is one batch or several, handed over together. The workers share it, each taking a *piece*
-//! of consecutive samples at a time. Both are sized in bytes, so that the cost of handing work over
-//! depends on neither the batch size nor the canvas.
+//! A *job* is one batch or several, handed over together. A *piece* is the run of samples that a worker
+//! takes at a time: several small batches, or part of a large one. It is sized in bytes, so that the
+//! cost of handing work over depends on neither the batch size nor the canvas.
 
 use std::hint::black_box;
 use std::num::NonZero;
@@ -19,8 +19,6 @@ const MAX_PREFETCH: usize = 1 << 20;
 const PIECE_BYTES: usize = 3 << 20;
 /// Bytes are smaller than floats, but little quicker to make, so a piece has at most this many values.
 const PIECE_VALUES: usize = PIECE_BYTES / 2;
-/// One job is being made while the next waits, so no worker is idle. More would only crowd the cache.
-const JOBS_AHEAD: usize = 2;
 /// The default depth's limit, unless that is fewer than two batches.
 const MAX_BYTES_AHEAD: usize = 64 << 20;
 
@@ -51,12 +49,14 @@ impl Schedule {
 
         let Workload { batch_size, sample_values, sample_bytes, .. } = workload;
         let piece = (PIECE_BYTES / sample_bytes).min(PIECE_VALUES / sample_values).max(1);
-        let full_job = (count * piece / batch_size).max(1);
+        let full_job = (piece / batch_size).max(1);
+        // Enough to keep the workers busy, but no more: fewer buffers stay in the cache.
+        let jobs = (3 * count).div_ceil(2);
         let (batches_per_job, jobs_ahead) = match prefetch {
             _ if count == 0 => (1, 0),
             None => {
-                let most = MAX_BYTES_AHEAD / JOBS_AHEAD / batch_size.saturating_mul(sample_bytes);
-                (full_job.min(most).max(1), JOBS_AHEAD)
+                let batches = MAX_BYTES_AHEAD / batch_size.saturating_mul(sample_bytes);
+                (full_job, jobs.min(batches / full_job).max(2))
             }
             Some(depth) => {
                 ensure!(
@@ -65,7 +65,7 @@ impl Schedule {
                     "prefetch is {depth}; write a number from 1 to {MAX_PREFETCH}, or 0 workers to make nothing ahead"
                 );
                 // The job that is being handed out counts too, but for the batch that the consumer has.
-                let batches = (depth / (JOBS_AHEAD + 1)).clamp(1, full_job);
+                let batches = (depth / (jobs + 1)).clamp(1, full_job);
                 (batches, (depth + 1) / batches - 1)
             }
         };
@@ -84,8 +84,12 @@ impl Schedule {
         (self.jobs_ahead + 1) * self.batches_per_job + 1
     }
 
-    /// The samples in each piece of a job, so that every worker gets as many pieces as the others.
+    /// The samples in each piece of a job.
     pub fn piece(&self, job_samples: usize) -> usize {
+        // Workers that each have a job of their own never wait for one another.
+        if job_samples < 2 * self.piece && self.jobs_ahead >= self.workers() {
+            return job_samples;
+        }
         let pieces = job_samples.div_ceil(self.piece).next_multiple_of(self.workers().max(1));
         job_samples.div_ceil(pieces)
     }

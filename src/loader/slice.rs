@@ -32,7 +32,8 @@ impl<T> Loader<T> {
         let scaled = |item: usize| ((first + item) as u128 * digits as u128 / total as u128) as usize;
         let range = scaled(items.start)..scaled(items.end).max(scaled(items.start) + 1);
         let order = Order::new(digits, planner.shuffles().then(|| planner.key(0).word(Purpose::Slices)));
-        planner.digits = planner.digits.select(range.map(|at| order.at(at).0));
+        planner.digits =
+            planner.digits.select(order.at_each(&Vec::from_iter(range)).into_iter().map(|(place, _)| place));
         planner.epoch_len = items.len();
 
         let slice = RawLoader::new(stream, unsharded, own_steps, schedule.clone());

@@ -6,11 +6,18 @@ use std::ops::Range;
 use crate::STREAM_VERSION;
 use crate::buffer::Buffers;
 use crate::checkpoint::Fingerprint;
+use crate::element::Dtype;
 use crate::error::{Error, Result};
+use crate::kernel::PastCache;
 use crate::plan::{EpochPlan, Planner, Sample};
 use crate::prefetch::Cancelled;
-use crate::render::{PlanQueue, Renderer, Scratch};
+use crate::render::{Output, PlanQueue, Renderer, Scratch};
 use crate::source::Source;
+
+/// Floats are written past the cache if a sample would push the working space out of the second-level
+/// cache, and the batch is too large to stay in the third.
+const LARGE_SAMPLE: usize = 256 << 10;
+const LARGE_BATCH: usize = 16 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Stream {
@@ -64,20 +71,36 @@ impl Stream {
         Ok(())
     }
 
-    pub(super) fn draw(&self, epoch: &EpochPlan, slots: &mut [Slot], cancelled: &Cancelled) {
-        let mut plans = PlanQueue::new(&self.planner, epoch, slots.iter().map(|slot| slot.position));
+    /// `batch_len` is the length of the batches that the slots are in.
+    pub(super) fn draw(
+        &self,
+        epoch: &EpochPlan,
+        batch_len: usize,
+        slots: &mut [Slot],
+        cancelled: &Cancelled,
+    ) {
+        let mut plans = PlanQueue::new(
+            &self.planner,
+            self.renderer.kernel,
+            epoch,
+            slots.iter().map(|slot| slot.position),
+        );
+        let bytes = self.renderer.sample_bytes();
+        let is_large =
+            self.renderer.dtype == Dtype::F32 && bytes >= LARGE_SAMPLE && batch_len * bytes >= LARGE_BATCH;
+        let past_cache = is_large.then(PastCache::begin).flatten();
         Scratch::with(|scratch| {
             // A plain read of a flag that is written once, which matters when a transform is slow.
             for slot in slots.iter_mut().take_while(|_| !cancelled.get()) {
-                let (plan, ahead) = plans.take();
-                let mask = self.renderer.render(epoch.key, plan, ahead, scratch, slot.image);
+                let (plan, noise, ahead) = plans.take();
+                let output = Output { bytes: slot.image, past_cache: past_cache.as_ref() };
+                let mask = self.renderer.render(epoch.key, plan, noise, ahead, scratch, output);
                 (*slot.label, *slot.sample) = (plan.sample.label, plan.sample);
                 if self.masks {
                     slot.mask.copy_from_slice(mask);
                 }
             }
         });
-        self.planner.label_backgrounds(slots.iter_mut().map(|slot| &mut *slot.sample));
     }
 
     /// Fails if a source's mapped file no longer holds what it did when it was opened.

@@ -6,6 +6,9 @@
 
 use crate::random::{below, splitmix};
 
+/// Each round waits for the one before, so this many positions take their rounds together.
+const TOGETHER: usize = 8;
+
 /// The order of one epoch. One longer than the source makes several visits, each shuffled afresh.
 #[derive(Clone, Copy)]
 pub(crate) struct Order {
@@ -34,18 +37,25 @@ impl Order {
         Self { borrowed: Some(BorrowedVisit { visit, part: Shuffle::new(rest), other_key }), ..self }
     }
 
-    /// The place in the source that `position` shows, and how many times it was shown before.
-    #[inline]
-    pub fn at(&self, position: usize) -> (usize, u64) {
-        let (visit, mut place) = (position as u64 / self.whole.len, position as u64 % self.whole.len);
-        if let Some(mut key) = self.key {
-            if let Some(BorrowedVisit { part, other_key, .. }) = self.borrowed.filter(|it| it.visit == visit)
-            {
-                (place, key) = (part.apply(splitmix(key, visit), place), other_key);
+    /// For each position, the place in the source that it shows, and how many times that was shown before.
+    pub fn at_each(&self, positions: &[usize]) -> Vec<(usize, u64)> {
+        let (len, mut found) = (self.whole.len, Vec::with_capacity(positions.len()));
+        for group in positions.chunks(TOGETHER) {
+            let (mut visits, mut places, mut keys) = ([0; TOGETHER], [0; TOGETHER], [0; TOGETHER]);
+            for (at, &position) in group.iter().enumerate() {
+                let (visit, place) = (position as u64 / len, position as u64 % len);
+                let key = splitmix(self.key.unwrap_or_default(), visit);
+                (visits[at], places[at], keys[at]) = match self.borrowed.filter(|it| it.visit == visit) {
+                    Some(it) => (visit, it.part.apply([key], [place])[0], splitmix(it.other_key, visit)),
+                    None => (visit, place, key),
+                };
             }
-            place = self.whole.apply(splitmix(key, visit), place);
+            if self.key.is_some() {
+                places = self.whole.apply(keys, places);
+            }
+            found.extend((0..group.len()).map(|at| (places[at] as usize, visits[at])));
         }
-        (place as usize, visit)
+        found
     }
 }
 
@@ -64,22 +74,26 @@ impl Shuffle {
     }
 
     #[inline]
-    fn apply(&self, key: u64, mut place: u64) -> u64 {
-        loop {
-            place = self.permute(key, place);
-            if place < self.len {
-                return place;
+    fn apply<const N: usize>(&self, keys: [u64; N], places: [u64; N]) -> [u64; N] {
+        let mut places = self.permute(keys, places);
+        for (key, place) in keys.into_iter().zip(&mut places) {
+            while *place >= self.len {
+                [*place] = self.permute([key], [*place]);
             }
         }
+        places
     }
 
-    fn permute(&self, key: u64, place: u64) -> u64 {
-        let (mut high, mut low) = (place / self.side, place % self.side);
+    #[inline]
+    fn permute<const N: usize>(&self, keys: [u64; N], places: [u64; N]) -> [u64; N] {
+        let mut halves = places.map(|place| (place / self.side, place % self.side));
         for round in 0..self.rounds {
-            let sum = high + below(splitmix(key, round << 32 | low), self.side);
-            (high, low) = (low, sum.min(sum.wrapping_sub(self.side)));
+            for (key, (high, low)) in keys.into_iter().zip(&mut halves) {
+                let sum = *high + below(splitmix(key, round << 32 | *low), self.side);
+                (*high, *low) = (*low, sum.min(sum.wrapping_sub(self.side)));
+            }
         }
-        high * self.side + low
+        halves.map(|(high, low)| high * self.side + low)
     }
 }
 
@@ -91,7 +105,7 @@ mod tests {
 
     fn shuffled(len: usize, key: u64) -> Vec<usize> {
         let order = Order::new(len, Some(splitmix(7, key)));
-        (0..len).map(|position| order.at(position).0).collect()
+        order.at_each(&Vec::from_iter(0..len)).into_iter().map(|(place, _)| place).collect()
     }
 
     /// How many standard deviations the counts lie from equal ones, by chi-squared.

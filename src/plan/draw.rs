@@ -1,10 +1,10 @@
 //! Makes one sample's draws.
 
 use super::alignment::{Alignment, Tie};
-use super::words::{More, Words, real_in, whole_in};
+use super::words::{More, Words, blocks, noise_seed, real_in, whole_in};
 use super::{Planner, Sample, fit, noise};
 use crate::image::{Stored, Window};
-use crate::kernel::NoiseSeed;
+use crate::kernel::{Blocks, KEYS, Kernel, Keys, NoiseSeed};
 use crate::order::Order;
 use crate::random::{Key, Purpose, below, other_than};
 use crate::recipe::{Draw, Method, Palette};
@@ -31,7 +31,6 @@ pub(crate) struct Pick {
 pub(crate) struct Plan<'a> {
     pub sample: Sample,
     pub visit: u64,
-    pub noise: NoiseSeed,
     pub digit: Stored<'a>,
     /// Empty if the method needs none.
     pub background: Stored<'a>,
@@ -41,15 +40,30 @@ pub(crate) struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    pub const BLANK: Self = Self {
+    const BLANK: Self = Self {
         sample: Sample::BLANK,
         visit: 0,
-        noise: [0; _],
         digit: Stored::EMPTY,
         background: Stored::EMPTY,
         background_size: [0; 2],
         crop: Window { top: 0, left: 0, height: 0, width: 0 },
     };
+}
+
+/// Samples that are planned together, since their random words are made together.
+#[repr(C, align(64))]
+pub(crate) struct Plans<'a> {
+    blocks: [Blocks; KEYS],
+    plans: [Plan<'a>; KEYS],
+}
+
+impl<'a> Plans<'a> {
+    pub const BLANK: Self = Self { blocks: [[0; _]; _], plans: [Plan::BLANK; _] };
+
+    #[inline]
+    pub fn get(&self, at: usize) -> (&Plan<'a>, &NoiseSeed) {
+        (&self.plans[at], noise_seed(&self.blocks[at]))
+    }
 }
 
 /// A sample's own words, and those that its epoch shares.
@@ -74,17 +88,15 @@ impl Planner {
         if let Some(first_key) = order_key(0).filter(|_| key.epoch != epoch) {
             order = order.with_last_visit_of(first_key, self.epoch_len);
         }
-        let shared = (!self.recipe.per_epoch.is_empty())
-            .then(|| Words::read(&mut key.stream(Purpose::Epoch, 0, 0), &mut [0; _]));
+        let shared = (!self.recipe.per_epoch.is_empty()).then(|| Words::of(&blocks(key, Purpose::Epoch)));
         EpochPlan { key, order, shared }
     }
 
     /// The digit at each position.
-    ///
-    /// Shuffling one position is a long chain of steps that each wait for the last, and reading a label
-    /// waits for memory. In a short loop of its own, the processor works on several of either at once.
     pub fn pick(&self, epoch: &EpochPlan, positions: impl Iterator<Item = usize>) -> Vec<Pick> {
-        let places: Vec<_> = positions.map(|position| (position, epoch.order.at(position))).collect();
+        let positions: Vec<_> = positions.collect();
+        // Reading a label waits for memory. With the shuffle done first, those waits overlap.
+        let places = epoch.order.at_each(&positions);
         let pick = |(position, (place, visit))| {
             let digit = self.digits.index(place);
             Pick {
@@ -94,19 +106,40 @@ impl Planner {
                 class: self.digits.label(digit).expect("digits always have labels"),
             }
         };
-        places.into_iter().map(pick).collect()
+        positions.into_iter().zip(places).map(pick).collect()
     }
 
-    /// Overwrites `plan`, which is too large to return without a measurable copy. The background's label is
-    /// left to `label_backgrounds`.
-    pub fn plan<'a>(
+    /// Plans up to `KEYS` samples into `group`.
+    pub fn plan<'a, 'g>(
         &'a self,
+        kernel: Kernel,
         epoch: &EpochPlan,
-        Pick { position, digit, visit, class }: Pick,
-        plan: &mut Plan<'a>,
-    ) {
-        let recipe = &self.recipe;
-        let own = Words::read(&mut epoch.key.stream(Purpose::Sample, digit, visit), &mut plan.noise);
+        picks: &[Pick],
+        group: &'g mut Plans<'a>,
+    ) -> &'g [Plan<'a>] {
+        let mut keys = Keys::default();
+        for (lane, pick) in picks.iter().enumerate().take(KEYS) {
+            let key: [u32; 8] = bytemuck::cast(epoch.key.material(Purpose::Sample, pick.digit, pick.visit));
+            keys.iter_mut().zip(key).for_each(|(of_all_keys, word)| of_all_keys[lane] = word);
+        }
+        kernel.chacha(&keys, if self.recipe.uses(Draw::Sigma) { 0 } else { Words::BLOCK }, &mut group.blocks);
+        for ((&pick, blocks), plan) in picks.iter().zip(&group.blocks).zip(&mut group.plans) {
+            self.plan_one(epoch, pick, Words::of(blocks), plan);
+        }
+        let plans = &mut group.plans[..picks.len()];
+        // Each of these reads waits for memory. In a loop of their own, the waits overlap.
+        if let Some(backgrounds) = &self.backgrounds {
+            for Plan { sample, .. } in &mut *plans {
+                sample.background_label = sample.background.and_then(|index| backgrounds.label(index));
+            }
+        }
+        plans
+    }
+
+    /// Overwrites `plan`, which is too large to return without a measurable copy.
+    #[inline]
+    fn plan_one<'a>(&'a self, epoch: &EpochPlan, pick: Pick, own: Words, plan: &mut Plan<'a>) {
+        let (recipe, Pick { position, digit, visit, class }) = (&self.recipe, pick);
         let dice = Dice { own, shared: epoch.shared.as_ref(), per_epoch: &recipe.per_epoch };
         let tied =
             self.alignment.as_deref().map(|alignment| (alignment, alignment.tie(digit, own.other_class)));
@@ -130,14 +163,6 @@ impl Planner {
         self.draw_colors(&own, tied, &mut plan.sample);
         if self.has_strengths {
             self.draw_strengths(&dice, &mut plan.sample);
-        }
-    }
-
-    /// Each of these reads would wait for memory, so they are done together, where the waits overlap.
-    pub fn label_backgrounds<'a>(&self, samples: impl Iterator<Item = &'a mut Sample>) {
-        let Some(backgrounds) = &self.backgrounds else { return };
-        for sample in samples {
-            sample.background_label = sample.background.and_then(|index| backgrounds.label(index));
         }
     }
 

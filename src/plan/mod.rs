@@ -12,7 +12,7 @@ mod words;
 use std::sync::Arc;
 
 use alignment::Alignment;
-pub(crate) use draw::{EpochPlan, Pick, Plan};
+pub(crate) use draw::{EpochPlan, Pick, Plan, Plans};
 use labels::Labels;
 pub use noise::Noise;
 pub use sample::{Cell, Column, Sample};

@@ -1,8 +1,8 @@
 //! How much noise a sample gets.
 
-use super::words::{Words, real_in};
+use super::words::{Words, blocks, noise_seed, real_in};
 use crate::error::Result;
-use crate::kernel::{Kernel, Lookahead};
+use crate::kernel::{Ahead, Kernel};
 use crate::random::{Key, Purpose, unit};
 use crate::recipe::{Span, check_noise};
 
@@ -50,11 +50,10 @@ impl Noise {
     /// If σ or the probability is out of range. The image is then unchanged.
     pub fn add_to(&self, image: &mut [u8], seed: u64) -> Result<f32> {
         check_noise(self.sigma, self.probability)?;
-        let mut noise = [0; _];
-        let words =
-            Words::read(&mut Key { seed, epoch: 0, tag: 0 }.stream(Purpose::OwnImage, 0, 0), &mut noise);
+        let blocks = blocks(Key { seed, epoch: 0, tag: 0 }, Purpose::OwnImage);
+        let words = Words::of(&blocks);
         let sigma = draw(self.sigma, self.probability, words.sigma, words.is_noisy);
-        Kernel::best().add_noise(&noise, sigma, image, Lookahead::default());
+        Kernel::best().add_noise(noise_seed(&blocks), sigma, image, &mut Ahead::default());
         Ok(sigma)
     }
 }

@@ -2,10 +2,9 @@
 //! setting that needs one more draw, or one fewer, moves no other.
 
 use rand::Rng;
-use rand_chacha::ChaCha8Rng;
 
-use crate::kernel::NoiseSeed;
-use crate::random::{below, splitmix, unit};
+use crate::kernel::{Blocks, NoiseSeed};
+use crate::random::{Key, Purpose, below, splitmix, unit};
 use crate::recipe::Span;
 
 #[derive(Clone, Copy)]
@@ -38,27 +37,33 @@ pub(super) enum More {
 }
 
 impl Words {
-    /// The noise's seed comes first, and is read straight to where it is needed.
-    #[inline(always)]
-    pub fn read(rng: &mut ChaCha8Rng, noise: &mut NoiseSeed) -> Self {
-        rng.fill_bytes(noise);
-        Self {
-            background: rng.next_u64(),
-            method: rng.next_u64(),
-            digit_color: rng.next_u64(),
-            background_color: rng.next_u64(),
-            sigma: rng.next_u64(),
-            is_noisy: rng.next_u64(),
-            other_class: rng.next_u64(),
-            more: rng.next_u64(),
-        }
+    /// The block that they are in. Those before it are the noise's seed.
+    pub const BLOCK: usize = 3;
+
+    #[inline]
+    pub fn of(blocks: &Blocks) -> Self {
+        let [background, method, digit_color, background_color, sigma, is_noisy, other_class, more] =
+            bytemuck::pod_read_unaligned::<[u64; 8]>(&blocks[size_of::<NoiseSeed>()..]);
+        Self { background, method, digit_color, background_color, sigma, is_noisy, other_class, more }
     }
 
-    /// A hash costs a few nanoseconds, where more of ChaCha would add a tenth to a sample's time.
+    /// Hashed only when it is used, which is far cheaper than another block of ChaCha.
     #[inline]
     pub(super) fn more(&self, which: More) -> u64 {
         splitmix(self.more, which as u64)
     }
+}
+
+/// For a purpose that has one stream, and not one for each sample.
+pub(super) fn blocks(key: Key, purpose: Purpose) -> Blocks {
+    let mut blocks = [0; _];
+    key.stream(purpose, 0, 0).fill_bytes(&mut blocks);
+    blocks
+}
+
+#[inline]
+pub(super) fn noise_seed(blocks: &Blocks) -> &NoiseSeed {
+    blocks.first_chunk().expect("the seed is shorter")
 }
 
 /// A uniform number in the span.

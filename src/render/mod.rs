@@ -14,7 +14,10 @@ pub(crate) use transform::{EditDigit, EditPicture, Transform};
 
 use crate::element::{Dtype, Layout};
 use crate::image::{Canvas, Rows};
-use crate::kernel::{Blend, Blur, Cutter, Kernel, Lookahead, Normalization, RowsAhead, Warp, WarpRoom};
+use crate::kernel::{
+    Ahead, Blend, Blur, Cutter, Floats, Kernel, Lookahead, NoiseSeed, Normalization, PastCache, RowsAhead,
+    Warp, WarpRoom,
+};
 use crate::memory::{LINE, LineBytes};
 use crate::plan::{Plan, Sample};
 use crate::random::{Key, Purpose, SampleRng};
@@ -32,6 +35,13 @@ pub(crate) struct Renderer {
     pub dtype: Dtype,
     pub layout: Layout,
     pub normalization: Option<Normalization>,
+}
+
+/// Where one sample goes.
+pub(crate) struct Output<'a> {
+    pub bytes: &'a mut [u8],
+    /// For floats in a batch that is too large for the cache.
+    pub past_cache: Option<&'a PastCache>,
 }
 
 /// Working space, which grows to what the canvas needs.
@@ -66,14 +76,15 @@ impl Renderer {
         self.canvas.values() * self.dtype.size()
     }
 
-    /// Writes one sample to `output`, fetches `ahead` meanwhile, and returns the sample's mask.
+    /// Writes one sample to `output`, fetches a later one's background meanwhile, and returns the sample's mask.
     pub fn render<'a>(
         &self,
         key: Key,
         plan: &'a Plan,
-        mut ahead: RowsAhead,
+        noise: &NoiseSeed,
+        next_background: RowsAhead,
         scratch: &'a mut Scratch,
-        mut output: &mut [u8],
+        Output { bytes: mut output, past_cache }: Output,
     ) -> &'a [u8] {
         let (&Self { kernel, canvas, .. }, sample) = (self, &plan.sample);
         let (plane, values) = (canvas.plane(), canvas.values());
@@ -88,6 +99,8 @@ impl Renderer {
             picture = mem::take(&mut output);
         }
 
+        let fetched = Lookahead(if past_cache.is_some() { &[] } else { output });
+        let mut ahead = Ahead { background: next_background, output: fetched, is_noisy: sample.sigma > 0.0 };
         if canvas.channels == 1 && sample.method == Method::Plain && self.picture_transform.is_none() {
             // The grey of three equal channels is that channel.
             picture[..plane].copy_from_slice(mask);
@@ -96,9 +109,7 @@ impl Renderer {
                 Some(_) => scratch.background.cut(kernel, plan.background, plan.background_size, plan.crop),
                 None => &[],
             };
-            // The output's memory is fetched during the longest stage.
-            let output = Lookahead(if sample.sigma == 0.0 { output } else { &[] });
-            kernel.blend(blend(sample, background), mask, picture, &mut ahead, output);
+            kernel.blend(blend(sample, background), mask, picture, &mut ahead);
             if let Some(transform) = &self.picture_transform {
                 let (planes, Canvas { height, width, .. }) = (&mut picture[..3 * plane], canvas);
                 let edit = PictureEdit { planes, mask, height, width, label: sample.label };
@@ -109,7 +120,6 @@ impl Renderer {
                 mem::swap(&mut picture, &mut spare);
             }
         }
-        ahead.fetch_rest();
 
         if sample.contrast != 1.0 {
             picture[..values]
@@ -125,15 +135,16 @@ impl Renderer {
         }
         let picture = &mut picture[..values];
         if sample.sigma > 0.0 {
-            kernel.add_noise(&plan.noise, sample.sigma, picture, Lookahead(output));
+            kernel.add_noise(noise, sample.sigma, picture, &mut ahead);
         }
         if sample.impulse > 0.0 {
             let mut seed = [0; _];
             rng(Purpose::Impulse).fill_bytes(&mut seed);
             kernel.add_impulses(&seed, sample.impulse, picture);
         }
+        ahead.background.fetch_rest();
         if !output.is_empty() {
-            self.deliver(picture, &mut spare[..values], output);
+            self.deliver(picture, &mut spare[..values], Output { bytes: output, past_cache });
         }
         mask
     }
@@ -179,7 +190,7 @@ impl Renderer {
 
     /// From planes of bytes to the loader's type and layout.
     #[inline]
-    fn deliver(&self, planes: &[u8], spare: &mut [u8], output: &mut [u8]) {
+    fn deliver(&self, planes: &[u8], spare: &mut [u8], Output { bytes: output, past_cache }: Output) {
         let layout = if self.canvas.channels == 1 { Layout::Nchw } else { self.layout };
         let bytes = match (self.dtype, layout) {
             (Dtype::U8, Layout::Nchw) => return output.copy_from_slice(planes),
@@ -190,8 +201,9 @@ impl Renderer {
                 spare
             }
         };
-        let floats = bytemuck::cast_slice_mut(output);
-        self.kernel.to_floats(bytes, self.canvas.plane(), layout, self.normalization.as_ref(), floats);
+        let plane = (layout == Layout::Nchw).then(|| self.canvas.plane());
+        let how = Floats { plane, normalization: self.normalization.as_ref(), past_cache };
+        self.kernel.to_floats(how, bytes, bytemuck::cast_slice_mut(output));
     }
 }
 

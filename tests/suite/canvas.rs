@@ -215,3 +215,14 @@ fn splits_layouts_and_types_parse_from_their_names() {
     );
     assert_refused("valid".parse::<Split>(), &["train, test"]);
 }
+
+#[test]
+fn a_batch_too_large_for_the_cache_has_the_same_floats() {
+    let plain = varied(20).size([151, 153]).epoch_len(70).workers(2);
+    let normalized = plain.clone().normalize([0.4, 0.5, 0.6], [0.2, 0.25, 0.3]);
+    for settings in [plain, normalized.clone(), normalized.layout(Layout::Nhwc)] {
+        let [large, small] =
+            [70, 7].map(|size| unbatch(settings.clone().batch_size(size).build::<f32>().unwrap().epoch(0)));
+        assert!(large == small);
+    }
+}
