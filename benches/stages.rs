@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::{DIGITS, Floor, data, epochs, main_case};
+use common::{BATCH, DIGITS, Floor, batches, data, main_case};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use mnist_overlay::{Backgrounds, Digits, InstructionSet, Layout, Loader, Noise, Split};
 
@@ -23,10 +23,12 @@ fn kernel(criterion: &mut Criterion) {
         let mut bench = |name, run: &mut dyn FnMut() -> usize| {
             group.bench_function(format!("{set}/{name}"), |bencher| bencher.iter(&mut *run));
         };
-        bench("clean u8", &mut epochs::<u8>(clean));
-        bench("noisy u8", &mut epochs::<u8>(noisy.clone()));
-        bench("noisy f32", &mut epochs::<f32>(noisy.clone()));
-        bench("noisy f32 NHWC", &mut epochs::<f32>(noisy.layout(Layout::Nhwc)));
+        bench("clean u8", &mut batches::<u8>(clean.clone(), SAMPLES / 16));
+        bench("noisy u8", &mut batches::<u8>(noisy.clone(), SAMPLES / 16));
+        bench("noisy f32", &mut batches::<f32>(noisy.clone(), SAMPLES / 16));
+        bench("warped u8", &mut batches::<u8>(clean.clone().rotate(-30..=30), SAMPLES / 16));
+        bench("blurred u8", &mut batches::<u8>(clean.clone().blur(1), SAMPLES / 16));
+        bench("noisy f32 NHWC", &mut batches::<f32>(noisy.layout(Layout::Nhwc), SAMPLES / 16));
     }
 }
 
@@ -40,10 +42,10 @@ fn pipeline(criterion: &mut Criterion) {
         group.bench_function(name, |bencher| bencher.iter(&mut *run));
     };
     bench("floor", &mut || floor.epoch(0));
-    bench("clean u8", &mut epochs::<u8>(clean.clone()));
-    bench("clean f32", &mut epochs::<f32>(clean));
-    bench("noisy u8", &mut epochs::<u8>(noisy.clone()));
-    bench("noisy f32", &mut epochs::<f32>(noisy));
+    bench("clean u8", &mut batches::<u8>(clean.clone(), DIGITS.div_ceil(BATCH)));
+    bench("clean f32", &mut batches::<f32>(clean, DIGITS.div_ceil(BATCH)));
+    bench("noisy u8", &mut batches::<u8>(noisy.clone(), DIGITS.div_ceil(BATCH)));
+    bench("noisy f32", &mut batches::<f32>(noisy, DIGITS.div_ceil(BATCH)));
 }
 
 criterion_group!(benches, kernel, pipeline);

@@ -98,11 +98,9 @@ impl Floor {
     }
 }
 
-/// Each call streams the next epoch through the public iterator, and returns the number of samples.
-pub fn epochs<T: mnist_overlay::Element>(settings: LoaderBuilder) -> impl FnMut() -> usize {
-    let (loader, mut epoch) = (settings.build::<T>().unwrap(), 0);
-    move || {
-        epoch += 1;
-        loader.epoch(epoch).map(|batch| black_box(&batch).len()).sum()
-    }
+/// Each call takes some more batches through the public iterator, and returns the number of samples.
+pub fn batches<T: mnist_overlay::Element>(settings: LoaderBuilder, count: usize) -> impl FnMut() -> usize {
+    let loader = settings.build::<T>().unwrap();
+    let mut batches = (0..).flat_map(move |epoch| loader.epoch(epoch));
+    move || batches.by_ref().take(count).map(|batch| black_box(&batch).len()).sum()
 }

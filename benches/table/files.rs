@@ -1,9 +1,5 @@
 //! Reading packed files beside the library that decodes them, and exporting beside plain writes.
 
-#[path = "../../tests/suite/common/files.rs"]
-#[expect(dead_code, reason = "the other formats are for the tests")]
-mod formats;
-
 use std::fs::{self, File};
 use std::hint::black_box;
 use std::io::{Read, Write};
@@ -11,11 +7,11 @@ use std::path::Path;
 use std::time::Instant;
 
 use flate2::bufread::MultiGzDecoder;
-use formats::{cifar_pickle, gzip, idx, label_bytes, put, snapshot, tar};
 use mnist_overlay::{Backgrounds, Digits, Layout, Split};
 use tempfile::TempDir;
 
 use crate::common::{DIGITS, data, main_case};
+use crate::formats::{cifar_pickle, gzip, idx, label_bytes, put, snapshot, tar};
 use crate::median;
 
 fn scratch() -> TempDir {

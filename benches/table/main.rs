@@ -4,10 +4,14 @@
 //!
 //! With words, only the rows that contain one of them run.
 
+mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod costs;
 mod files;
+#[path = "../../tests/suite/common/files.rs"]
+#[expect(dead_code, reason = "the other formats are for the tests")]
+mod formats;
 mod rates;
 
 fn main() {
@@ -18,7 +22,7 @@ fn main() {
         return costs::print_own_memory(scale.parse().unwrap());
     }
     let wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
-    rates::print(&wanted);
+    rates::print(cases::all(), &wanted);
     costs::print(&wanted);
     files::print(&wanted);
 }
