@@ -61,6 +61,14 @@ impl Alignment {
             "aligned needs a colour for each of {digit_classes} classes, but the palette has {colors}; give a longer \
              palette, or use another method"
         );
+        for method in recipe.methods() {
+            let hidden = recipe.palette.0.iter().take(digit_classes).position(|&color| Some(color) == method.hiding_color());
+            if let Some(class) = hidden {
+                return Err(Error::settings(format!(
+                    "{method} would hide the digits in the colour of class {class}; give a palette with another there"
+                )));
+            }
+        }
         let mut by_label = BTreeMap::<u32, Vec<u32>>::new();
         for (digit, class) in digits.indices().zip(digits.labels()) {
             by_label.entry(labels.of(digit, class)).or_default().push(digit as u32);

@@ -201,7 +201,10 @@ impl Planner {
         let colors = &self.recipe.palette.0;
         let entry = match tied {
             Some((alignment, tie)) => alignment.palette_entry(sample.label, tie),
-            None => below(words.background_color, colors.len() as u64) as usize,
+            None => match below(words.background_color, colors.len() as u64) as usize {
+                entry if Some(colors[entry]) == sample.method.hiding_color() => other_than(entry, colors.len(), words.digit_color),
+                entry => entry,
+            },
         };
         let color = Some(colors[entry]);
         match sample.method {

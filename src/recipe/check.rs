@@ -94,6 +94,13 @@ impl Recipe {
 
         let mixture = Mixture::new(method)?;
         palette.check(mixture.has(Method::TwoColor))?;
+        for method in mixture.methods() {
+            ensure!(
+                palette.0.iter().any(|&color| Some(color) != method.hiding_color()),
+                Settings,
+                "{method} would hide every digit in the palette's one colour; list another"
+            );
+        }
         ensure!(
             !quota || aligned.is_some(),
             Settings,

@@ -30,9 +30,9 @@ pub enum Method {
     Plain,
     /// `mix(255, C)`: a white digit on the photograph.
     White,
-    /// `mix(p, 0)`: a digit in a palette colour on black, as in Colored MNIST. Needs no backgrounds.
+    /// `mix(p, 0)`: a digit in a palette colour other than black, on black, as in Colored MNIST. Needs no backgrounds.
     ColorInk,
-    /// `mix(255, p)`: a white digit on a palette colour, as in Biased MNIST. Needs no backgrounds.
+    /// `mix(255, p)`: a white digit on a palette colour other than white, as in Biased MNIST. Needs no backgrounds.
     ColorPaper,
 }
 
@@ -56,6 +56,15 @@ impl Method {
 
     pub(crate) fn needs_palette(self) -> bool {
         matches!(self, Self::TwoColor | Self::ColorInk | Self::ColorPaper)
+    }
+
+    /// The colour in which its digits couldn't be seen, since the rest of the picture has it.
+    pub(crate) fn hiding_color(self) -> Option<[u8; 3]> {
+        match self {
+            Self::ColorInk => Some([0; 3]),
+            Self::ColorPaper => Some([255; 3]),
+            _ => None,
+        }
     }
 
     fn name(self) -> &'static str {

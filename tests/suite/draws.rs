@@ -180,3 +180,16 @@ fn classes_that_the_digits_lack_are_refused_with_the_way_to_renumber_them() {
     let unbiased = samples(binary.label_map((0..10).map(|class| u32::from(class == 8))).aligned(0.5), 0);
     assert_uniform(&unbiased, 4, |sample| (sample.label, sample.palette_entry));
 }
+
+#[test]
+fn one_colour_methods_never_hide_the_digit() {
+    for (method, hiding) in [(Method::ColorInk, [0; 3]), (Method::ColorPaper, [255; 3])] {
+        let settings = tiny(labels(10)).method(method);
+        let drawn = samples(settings.clone().epoch_len(20_000), 0);
+        assert!(drawn.iter().all(|sample| sample.digit_color.or(sample.background_color) != Some(hiding)));
+        assert_uniform(&drawn, 21, |sample| sample.palette_entry);
+        assert_refused(settings.clone().palette([hiding]).build::<u8>(), &["hide every digit"]);
+        let two_classes = settings.label_map((0..10).map(|class| class % 2)).aligned(0.5);
+        assert_refused(two_classes.palette([[9; 3], hiding]).build::<u8>(), &["colour of class 1"]);
+    }
+}

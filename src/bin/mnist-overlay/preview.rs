@@ -3,7 +3,7 @@ use std::iter;
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use mnist_overlay::{ContactSheet, Dtype, Layout, Split};
+use mnist_overlay::{ContactSheet, Dtype, Layout, Method, Split};
 use serde_json::Value;
 
 use crate::failure::Result;
@@ -42,22 +42,24 @@ impl Preview {
             self.zoom = Some(zoom as usize);
             overrides.remove("scale");
         }
-        let has_count = overrides.contains_key("epoch_len");
+        let (has_count, has_methods) = (overrides.contains_key("epoch_len"), overrides.contains_key("method"));
         let (recipe, dtype) = (self.settings.options.recipe()?, self.settings.dtype(Dtype::U8));
         let builder = self.settings.builder(&recipe, Some(Split::Train), Layout::Nhwc)?.workers(0);
         let whole_epoch = builder.clone().build_as(dtype)?.samples_per_epoch();
 
+        // A recipe's own mixture is shown as it is drawn.
         let (methods, [_, width]) = (recipe.methods(), recipe.size());
-        let is_one = methods.len() == 1;
+        let is_one = methods.len() == 1 || !has_methods;
+        let labelled = |method: Method| (method.to_string(), builder.clone().method(method));
+        let shown = if is_one { vec![(String::new(), builder.clone())] } else { methods.into_iter().map(labelled).collect() };
         let columns = self.columns.map_or((ROW_PIXELS / width).min(16), usize::from);
         let each =
             if has_count { whole_epoch } else { whole_epoch.min(columns * if is_one { ROWS } else { 1 }) };
         let (failure, mut groups) = (&OnceCell::new(), Vec::new());
-        for method in methods {
-            let mut epoch =
-                builder.clone().method(method).epoch_len(each).build_as(dtype)?.epoch(self.settings.epoch);
+        for (label, settings) in shown {
+            let mut epoch = settings.epoch_len(each).build_as(dtype)?.epoch(self.settings.epoch);
             let batches = iter::from_fn(move || epoch.try_next().map_err(|error| failure.set(error)).ok()?);
-            groups.push((if is_one { String::new() } else { method.to_string() }, batches));
+            groups.push((label, batches));
         }
         let sheet = ContactSheet::new(if is_one { columns.min(each) } else { each }, self.zoom.unwrap_or(2));
         let png = sheet.draw_groups(groups);

@@ -202,6 +202,8 @@ impl Stream {
                     (members[below(own[24], members.len())], class)
                 }
             };
+        let is_hidden = matches!((method, entry), (Method::ColorPaper, 20) | (Method::ColorInk, 21));
+        let entry = if is_hidden { other(entry, 22, below(own[26], 21)) } else { entry };
         let crop = |plane: &Plane| {
             let large = plane.covering(self.size);
             let [top, left] = [0, 1]
