@@ -1,4 +1,5 @@
 //! A transform of your own: each digit moves by up to four pixels each way before it is blended.
+//! The setting `shift` does the same, faster and on any canvas.
 //!
 //!     cargo run --release --example random_shift
 

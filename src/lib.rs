@@ -1,5 +1,6 @@
-//! A fast, reproducible data loader that draws handwritten digits over photographs or colours, adds
-//! Gaussian noise, and streams the result to a training loop.
+//! A fast, reproducible data loader that draws handwritten digits over photographs or colours, warps
+//! and corrupts them, and streams the result to a training loop. MNIST-M, Biased MNIST, Colored MNIST
+//! and their kin are [presets](guide::benchmarks).
 //!
 //! ```
 //! use mnist_overlay::{Backgrounds, Digits, Loader, Method, Noise, Split};
@@ -29,7 +30,7 @@
 //! be had directly. Draws belong to the digit, so shuffling or taking a subset changes no picture,
 //! and another [`Method`] or [`Noise`] keeps the order and the backgrounds.
 //!
-//! [`Digits`] and [`Backgrounds`] map their files. A [`Loader`] blends them in a lasting pool of
+//! [`Digits`] and [`Backgrounds`] map their files, and a [`Recipe`] holds the settings. A [`Loader`] blends them in a lasting pool of
 //! workers, and each [`Epoch`] yields owned [`Batch`]es in order. Files are checked in `open` and
 //! settings in `build`; after that only a file that changes can stop a run. A [`Shard`] splits an epoch among processes,
 //! and a [`Checkpoint`] resumes one exactly.
@@ -41,7 +42,7 @@
 //! | `download` | `Download`, the only code that uses the network |
 //! | `cli` | The `mnist-overlay` command |
 //!
-//! The [`guide`] covers data files, training, experiments and the exact stream.
+//! The [`guide`] covers recipes, data files, training, experiments and the exact stream.
 
 mod adapter;
 mod buffer;

@@ -2,7 +2,7 @@
 //!
 //! Each stage is written once, over vectors of the CPU's own width, and compiled for every
 //! instruction set. All arithmetic that decides a byte is in integers, so every set agrees.
-//! `tests/suite/common/reference.rs` says the same in plain loops.
+//! `tests/suite/common/reference/` says the same in plain loops.
 
 mod blend;
 mod blur;

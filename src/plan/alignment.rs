@@ -62,7 +62,12 @@ impl Alignment {
              palette, or use another method"
         );
         for method in recipe.methods() {
-            let hidden = recipe.palette.0.iter().take(digit_classes).position(|&color| Some(color) == method.hiding_color());
+            let hidden = recipe
+                .palette
+                .0
+                .iter()
+                .take(digit_classes)
+                .position(|&color| Some(color) == method.hiding_color());
             if let Some(class) = hidden {
                 return Err(Error::settings(format!(
                     "{method} would hide the digits in the colour of class {class}; give a palette with another there"

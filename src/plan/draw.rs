@@ -202,7 +202,9 @@ impl Planner {
         let entry = match tied {
             Some((alignment, tie)) => alignment.palette_entry(sample.label, tie),
             None => match below(words.background_color, colors.len() as u64) as usize {
-                entry if Some(colors[entry]) == sample.method.hiding_color() => other_than(entry, colors.len(), words.digit_color),
+                entry if Some(colors[entry]) == sample.method.hiding_color() => {
+                    other_than(entry, colors.len(), words.digit_color)
+                }
                 entry => entry,
             },
         };

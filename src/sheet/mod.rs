@@ -125,7 +125,8 @@ impl Page {
         let size @ [height, width] = batch.0.stream.renderer.canvas.size();
         let full_width = self.sheet.columns.saturating_mul(width);
         ensure!(self.fits(full_width), Settings, "a sheet must be 1 to {MAX_SIDE} pixels wide; {ADVICE}");
-        self.width = self.width.max(full_width);
+        // Among pictures of several sizes, the first size sets the width, unless a row needs more.
+        self.width = if self.width == 0 { full_width } else { self.width };
         for sample in 0..batch.len() {
             let cell = match free.filter(|cell| cell.size == size) {
                 Some(cell) => cell,
@@ -134,6 +135,7 @@ impl Page {
             for (y, row) in self.rows[cell.top..][..height].iter_mut().enumerate() {
                 row.extend((y * width..(y + 1) * width).map(|pixel| color(batch, sample, pixel)));
             }
+            self.width = self.width.max((cell.column + 1) * width);
             free = Some(FreeCell { column: cell.column + 1, ..cell })
                 .filter(|next| next.column < self.sheet.columns);
         }

@@ -138,7 +138,9 @@ fn a_slice_keeps_its_digits_in_every_release() {
 
 #[test]
 fn burns_own_split_gives_every_device_the_same_number_of_steps() {
-    for (devices, batch_size) in (2..12).flat_map(|devices| [1, 7, 16, 83, 84, 167].map(|size| (devices, size))) {
+    for (devices, batch_size) in
+        (2..12).flat_map(|devices| [1, 7, 16, 83, 84, 167].map(|size| (devices, size)))
+    {
         for drop_last in [false, true] {
             let whole = std::sync::Arc::new(training(settings().batch_size(batch_size).drop_last(drop_last)));
             let parts = split_dataloader(whole, &vec![Device::flex(); devices]);
@@ -149,4 +151,12 @@ fn burns_own_split_gives_every_device_the_same_number_of_steps() {
             assert!(drop_last || set(seen).len() == 1000);
         }
     }
+}
+
+#[test]
+fn tensors_follow_the_canvas() {
+    let batch = settings().size([20, 30]).channels(1).build::<f32>().unwrap().batch(0, 0).unwrap();
+    let (values, images) = (batch.to_vec(), batch.into_burn(&Device::flex()).images);
+    assert_eq!(images.dims(), [64, 1, 20, 30]);
+    assert!(images.into_data().as_slice::<f32>().unwrap() == values);
 }

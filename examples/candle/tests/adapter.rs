@@ -3,12 +3,13 @@ use mnist_overlay::{Digits, Layout, Loader, Method, Split};
 
 #[test]
 fn tensors_hold_the_batch() -> Result<(), Box<dyn std::error::Error>> {
-    let settings = Loader::builder(Digits::demo(Split::Test)).method(Method::TwoColor).batch_size(5);
+    let settings =
+        Loader::builder(Digits::demo(Split::Test)).method(Method::TwoColor).batch_size(5).size([20, 30]);
     let loader = settings.clone().build::<f32>()?;
     let mut epochs = Vec::new();
     for batch in [0, 1].map(|epoch| loader.batch(epoch, 0).unwrap()) {
         let (images, labels) = batch.to_candle(&Device::Cpu)?;
-        assert_eq!(images.dims(), [5, 3, 32, 32]);
+        assert_eq!(images.dims(), [5, 3, 20, 30]);
         assert_eq!(labels.to_vec1::<u32>()?, batch.labels());
         epochs.push(images.flatten_all()?.to_vec1::<f32>()?);
         assert_eq!(epochs.last().unwrap(), batch.images());
@@ -17,6 +18,6 @@ fn tensors_hold_the_batch() -> Result<(), Box<dyn std::error::Error>> {
 
     let (bytes, _) =
         settings.layout(Layout::Nhwc).build::<u8>()?.batch(0, 0).unwrap().to_candle(&Device::Cpu)?;
-    assert_eq!((bytes.dims(), bytes.dtype()), (&[5, 32, 32, 3][..], DType::U8));
+    assert_eq!((bytes.dims(), bytes.dtype()), (&[5, 20, 30, 3][..], DType::U8));
     Ok(())
 }

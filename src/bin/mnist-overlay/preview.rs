@@ -42,7 +42,8 @@ impl Preview {
             self.zoom = Some(zoom as usize);
             overrides.remove("scale");
         }
-        let (has_count, has_methods) = (overrides.contains_key("epoch_len"), overrides.contains_key("method"));
+        let (has_count, has_methods) =
+            (overrides.contains_key("epoch_len"), overrides.contains_key("method"));
         let (recipe, dtype) = (self.settings.options.recipe()?, self.settings.dtype(Dtype::U8));
         let builder = self.settings.builder(&recipe, Some(Split::Train), Layout::Nhwc)?.workers(0);
         let whole_epoch = builder.clone().build_as(dtype)?.samples_per_epoch();
@@ -51,7 +52,11 @@ impl Preview {
         let (methods, [_, width]) = (recipe.methods(), recipe.size());
         let is_one = methods.len() == 1 || !has_methods;
         let labelled = |method: Method| (method.to_string(), builder.clone().method(method));
-        let shown = if is_one { vec![(String::new(), builder.clone())] } else { methods.into_iter().map(labelled).collect() };
+        let shown = if is_one {
+            vec![(String::new(), builder.clone())]
+        } else {
+            methods.into_iter().map(labelled).collect()
+        };
         let columns = self.columns.map_or((ROW_PIXELS / width).min(16), usize::from);
         let each =
             if has_count { whole_epoch } else { whole_epoch.min(columns * if is_one { ROWS } else { 1 }) };
