@@ -1,7 +1,5 @@
 //! Copies a batch into fresh memory that someone else will own.
 
-use std::mem::MaybeUninit;
-
 pub(crate) fn to_vec<T: Copy>(values: &[T]) -> Vec<T> {
     let mut copy = Vec::with_capacity(values.len());
     prefer_huge_pages(copy.spare_capacity_mut());
@@ -10,14 +8,14 @@ pub(crate) fn to_vec<T: Copy>(values: &[T]) -> Vec<T> {
 }
 
 #[cfg(feature = "tch")]
-pub(crate) fn fill_fresh<T: Copy>(memory: &mut [MaybeUninit<T>], values: &[T]) {
+pub(crate) fn fill_fresh<T: Copy>(memory: &mut [std::mem::MaybeUninit<T>], values: &[T]) {
     prefer_huge_pages(memory);
     memory.write_copy_of_slice(values);
 }
 
 /// Allocators take large blocks straight from the system, and the first write to each small page
 /// then costs several times the copy itself. It is a hint, which some kernels refuse.
-fn prefer_huge_pages<T>(_memory: &mut [MaybeUninit<T>]) {
+pub(crate) fn prefer_huge_pages<T>(_memory: &mut [T]) {
     #[cfg(target_os = "linux")]
     {
         const HUGE_PAGE: usize = 2 << 20;

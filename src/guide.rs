@@ -3,6 +3,9 @@
 #[doc = include_str!("../docs/data.md")]
 pub mod data {}
 
+#[doc = include_str!("../docs/formats.md")]
+pub mod formats {}
+
 #[doc = include_str!("../docs/recipes.md")]
 pub mod recipes {}
 

@@ -88,6 +88,18 @@ pub(crate) struct Stored<'a> {
 impl<'a> Stored<'a> {
     pub const EMPTY: Self = Self { bytes: &[], form: Form { height: 0, width: 0, storage: Storage::Grey } };
 
+    /// Whether no pixel has a colour.
+    pub fn is_grey(self) -> bool {
+        let Self { bytes, form } = self;
+        match form.storage {
+            Storage::Grey | Storage::Transposed => true,
+            Storage::Planes => bytes[bytes.len() / 3..] == bytes[..bytes.len() / 3 * 2],
+            Storage::Interleaved => {
+                bytes.as_chunks().0.iter().fold(0, |seen, [r, g, b]| seen | (r ^ g) | (g ^ b)) == 0
+            }
+        }
+    }
+
     /// How many planes lie one after another, and the bytes for a pixel in each.
     #[inline]
     pub fn planes_and_step(self) -> (usize, usize) {

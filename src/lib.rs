@@ -39,6 +39,8 @@
 //! |---|---|
 //! | `burn` | `BurnLoader`, a burn `DataLoader` |
 //! | `tch`, `candle` | `Batch::to_tch`, `Batch::to_candle` |
+//! | `images` | Folders of PNG and JPEG files |
+//! | `parquet` | Parquet files, and `images` |
 //! | `download` | `Download`, the only code that uses the network |
 //! | `cli` | The `mnist-overlay` command |
 //!
@@ -53,6 +55,7 @@ mod download;
 mod element;
 mod error;
 mod export;
+mod fit;
 pub mod guide;
 mod image;
 mod kernel;
@@ -60,6 +63,7 @@ mod loader;
 mod memory;
 mod names;
 mod order;
+mod pack;
 mod plan;
 mod prefetch;
 mod random;
@@ -85,7 +89,7 @@ pub use random::SampleRng;
 pub use recipe::{Draw, Method, Recipe, Size, Span};
 pub use render::{DigitEdit, PictureEdit};
 pub use sheet::{ContactSheet, Png};
-pub use source::{Backgrounds, Contents, Digits, Image, Inspection, Split, inspect};
+pub use source::{Backgrounds, Contents, Digits, Image, Inspection, Reading, Split, inspect, inspect_with};
 
 /// The version of the stream. Within one version, the same data, settings and seed give the same bytes.
 pub const STREAM_VERSION: u32 = 1;

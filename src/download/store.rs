@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::catalog::{Packed, Remote};
 use crate::error::{At, Error, Result, ensure};
-use crate::source::{Blob, Cifar, SPLITS, cifar_names, gunzip, pickle_to_binary, tar_members};
+use crate::source::{Blob, Cifar, Room, SPLITS, cifar_names, gunzip, pickle_to_binary, tar_members};
 use crate::staging::Staging;
 
 const NOT_PUBLISHED: &str =
@@ -77,12 +77,12 @@ impl Remote<'_> {
             Err(Error::data(NOT_PUBLISHED)).at(&folder.join(name))
         };
         let Packed::Cifar(cifar) = self.content else {
-            return publish(&self.outputs()[0].0, &gunzip(packed)?.bytes);
+            return publish(&self.outputs()[0].0, &gunzip(packed, &Room::Memory)?.bytes);
         };
         let [names_text, names_pickle] = cifar.name_files();
         let wanted: Vec<String> =
             batches(cifar).map(|batch| batch.0).chain([names_pickle]).map(From::from).collect();
-        let mut members = tar_members(&packed, &wanted)?;
+        let mut members = tar_members(&packed, &wanted, &Room::Memory)?;
         let mut take =
             |name| members.remove(name).ok_or_else(|| Error::data(format!("the archive lacks {name}")));
         let mut names: Vec<_> = batches(cifar).map(|(name, _)| (name, format!("{name}.bin"))).collect();
@@ -90,10 +90,10 @@ impl Remote<'_> {
         for (name, stored) in names {
             publish(&stored, &pickle_to_binary(take(name)?, cifar)?)?;
         }
-        let classes = cifar_names(&take(names_pickle)?.bytes, cifar)?;
+        let classes = cifar_names(&take(names_pickle)?, cifar)?;
         match existing(names_text)? {
             // The same names with other line ends will do.
-            Some(file) if cifar_names(&file.bytes, cifar).is_ok_and(|found| found == classes) => {
+            Some(file) if cifar_names(&file, cifar).is_ok_and(|found| found == classes) => {
                 publish(names_text, &file.bytes)
             }
             _ => publish(names_text, (classes.join("\n") + "\n").as_bytes()),

@@ -101,7 +101,7 @@ impl Part {
 }
 
 /// Version 1.0 of the format, padded to 64 bytes as `numpy.save` does it.
-fn npy_header(dtype: &str, shape: &[usize]) -> Vec<u8> {
+pub(crate) fn npy_header(dtype: &str, shape: &[usize]) -> Vec<u8> {
     let sizes: Vec<_> = shape.iter().map(usize::to_string).collect();
     let shape = sizes.join(", ") + if sizes.len() == 1 { "," } else { "" };
     let text = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({shape}), }}");

@@ -2,7 +2,8 @@
 
 use super::alignment::{Alignment, Tie};
 use super::words::{More, Words, blocks, noise_seed, real_in, whole_in};
-use super::{Planner, Sample, fit, noise};
+use super::{Planner, Sample, noise};
+use crate::fit;
 use crate::image::{Stored, Window};
 use crate::kernel::{Blocks, KEYS, Kernel, Keys, NoiseSeed};
 use crate::order::Order;

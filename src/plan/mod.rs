@@ -3,7 +3,6 @@
 
 mod alignment;
 mod draw;
-mod fit;
 mod labels;
 mod noise;
 mod sample;
@@ -18,6 +17,7 @@ pub use noise::Noise;
 pub use sample::{Cell, Column, Sample};
 
 use crate::error::{Error, Result, ensure};
+use crate::fit;
 use crate::image::Canvas;
 use crate::random::Key;
 use crate::recipe::{Draw, Mixture, Recipe};

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Kind;
-use super::format::MappedFile;
+use super::format::{Blob, MappedFile, PIECE};
 use crate::error::{Result, ensure};
 use crate::image::{Form, Storage, Stored};
 use crate::kernel::{Cutter, Kernel};
@@ -18,7 +18,7 @@ const MAX_LEN: usize = u32::MAX as usize;
 const TAGGED_IMAGES: usize = 4;
 
 /// The longest side of an image in a source.
-const MAX_SIDE: u64 = 1 << 14;
+pub const MAX_SIDE: u64 = 1 << 14;
 
 /// Checks an image's size, which may come from a damaged header.
 pub fn form([height, width]: [u64; 2], storage: Storage) -> Result<Form> {
@@ -31,6 +31,7 @@ pub fn form([height, width]: [u64; 2], storage: Storage) -> Result<Form> {
 }
 
 /// Images of one form at a fixed stride: one file's worth.
+#[derive(Clone)]
 pub(crate) struct Images {
     /// Starts at the first image's first value.
     pub bytes: Bytes,
@@ -41,9 +42,38 @@ pub(crate) struct Images {
     pub file: Option<Arc<MappedFile>>,
 }
 
+impl Images {
+    /// Images of one form with no gaps.
+    pub fn tight(Blob { bytes, file }: Blob, form: Form) -> Self {
+        Self { len: bytes.len() / form.stored_bytes(), bytes, form, stride: form.stored_bytes(), file }
+    }
+
+    /// Goes through them once, and releases the pages of a mapped file behind it.
+    pub fn each(&self) -> impl Iterator<Item = Stored<'_>> {
+        let blob = Blob { bytes: self.bytes.clone(), file: self.file.clone() };
+        let at_once = (8 * PIECE).div_ceil(self.stride);
+        self.bytes.chunks(self.stride).enumerate().map(move |(index, image)| {
+            if index > 0 && index % at_once == 0 {
+                blob.release((index - at_once) * self.stride..index * self.stride);
+            }
+            Stored { bytes: &image[..self.form.stored_bytes()], form: self.form }
+        })
+    }
+}
+
 /// The largest label plus one.
 pub fn class_count(labels: &[u32]) -> usize {
     labels.iter().max().map_or(0, |&last| (last as usize).saturating_add(1))
+}
+
+pub fn check_labels(len: usize, labels: Option<&[u32]>) -> Result<()> {
+    let labelled = labels.map_or(len, <[u32]>::len);
+    ensure!(
+        labelled == len,
+        Data,
+        "there are {len} images but {labelled} labels; use images and labels of the same dataset and split"
+    );
+    Ok(())
 }
 
 struct Whole {
@@ -82,12 +112,7 @@ impl Source {
         }
         ensure!(len > 0, Data, "there are no images; a source needs at least one");
         ensure!(len <= MAX_LEN, Data, "{len} images are past the limit of {MAX_LEN}; split them up");
-        let labelled = labels.as_ref().map_or(len, Vec::len);
-        ensure!(
-            labelled == len,
-            Data,
-            "there are {len} images but {labelled} labels; use images and labels of the same dataset and split"
-        );
+        check_labels(len, labels.as_deref())?;
         let class_count = labels.as_deref().map_or(0, class_count);
         let whole = Whole {
             kind,

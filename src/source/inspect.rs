@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use super::find::{Container, Files, Found, KnownFile, SPLITS, Search, file_name, relative};
-use super::format::{Array, Blob, Cifar, Header, gunzip};
-use super::indexed::{Source, class_count};
-use super::ink::digit_source;
-use super::{Kind, Split, choose, load};
+use super::data::Data;
+use super::find::{Files, Found, Search};
+use super::format::{Array, Blob, Cifar, Header, Item, is_gzip};
+use super::indexed::class_count;
+use super::names::{KnownFile, SPLITS, file_name, is_archive, relative};
+use super::paths::packed_files;
+use super::readers::Reader;
+use super::{Job, Kind, Reading, Split, choose, load};
 use crate::error::{At, Result, ensure};
 
 /// One split of a dataset, one file or one exported set, that [`inspect`] came across.
@@ -41,100 +44,121 @@ pub struct Contents {
 }
 
 /// Opens every split of every dataset at or below `path`, or the one file that it names, and
-/// reports on each. Exported sets are listed too, and so is each form of a split whose forms differ.
+/// reports on each. Exported sets and folders without a split are listed too, and so is each form of a split whose forms differ.
 ///
 /// # Errors
 ///
 /// If nothing is found. A dataset that doesn't open has its error in [`Inspection::contents`].
 pub fn inspect(path: impl AsRef<Path>) -> Result<Vec<Inspection>> {
-    let path = path.as_ref();
-    let split = KnownFile::recognize(path, true).map(|file| file.split);
-    let is_archive = split == Some(None);
-    if path.is_file() && !is_archive {
-        return Ok(vec![Inspection {
-            name: file_name(path),
-            split: split.flatten(),
-            contents: file(path).at(path),
-        }]);
-    }
-    let search = Search::run(path)?;
-    if search.datasets.is_empty() && search.exported_sets.is_empty() {
-        return Err(search.nothing_found(&[Kind::Digits, Kind::Backgrounds]));
-    }
-    let mut found = Vec::new();
-    for dataset in &search.datasets {
-        for split in SPLITS.into_iter().filter(|&split| dataset.has(split)) {
-            found.extend(forms(dataset, split));
+    inspect_with(path, &Reading::default())
+}
+
+/// [`inspect`], with choices for reading.
+///
+/// # Errors
+///
+/// As for `inspect`.
+pub fn inspect_with(path: impl AsRef<Path>, reading: &Reading) -> Result<Vec<Inspection>> {
+    let (path, job) = (path.as_ref(), Job::new(Kind::Digits, None, reading));
+    if path.is_file() {
+        let split = Reader::recognize(path, false).or(Reader::recognize(path, true)).map(|file| file.split);
+        let contents = (split != Some(None) || !is_archive(path)).then(|| whole(path, job));
+        // A file of both splits fails for want of one, and is searched.
+        if let Some(contents) = contents.filter(|contents| contents.is_ok() || split != Some(None)) {
+            return Ok(vec![Inspection { name: file_name(path), split: split.flatten(), contents }]);
         }
     }
-    for set in &search.exported_sets {
-        found.push(Inspection { name: relative(set, path), split: None, contents: exported_set(set) });
+    let search = Search::run(path)?;
+    let mut found = Vec::new();
+    for dataset in &search.datasets {
+        let kind = choose::likely_kind(dataset, job);
+        for split in SPLITS.into_iter().filter(|&split| dataset.has(split)) {
+            found.extend(forms(dataset, Job { split: Some(split), ..job }, kind.clone()));
+        }
     }
-    Ok(found)
+    let unsplit =
+        |folder: &Path, contents| Inspection { name: relative(folder, path), split: None, contents };
+    found.extend(search.exported_sets.iter().map(|set| unsplit(set, exported_set(set))));
+    found.extend(search.unsplit_folders().iter().map(|folder| unsplit(folder, whole(folder, job))));
+    if found.is_empty() { Err(search.nothing_found("digits or backgrounds")) } else { Ok(found) }
 }
 
-fn contents(kind: Kind, form: &'static str, set: &Source) -> Contents {
-    Contents {
-        kind: kind.name(),
-        form,
-        len: set.len(),
-        class_count: set.class_count(),
-        mapped: set.is_mapped(),
-        remark: None,
-    }
-}
-
-fn forms(dataset: &Found, split: Split) -> Vec<Inspection> {
-    let entry = |name: &str, contents| Inspection { name: name.into(), split: Some(split), contents };
-    let contents = |files, set| Ok(found_form(dataset.kind(), files, set, split));
-    match &choose::choices(dataset, split) {
-        Err(error) => vec![entry(&dataset.name, Err(error.clone()))],
-        Ok(choices) => match &choices[..] {
-            [(files, set)] => vec![entry(&dataset.name, contents(files, set))],
-            _ => choices.iter().map(|(files, set)| entry(&files.name, contents(files, set))).collect(),
-        },
-    }
-}
-
-fn found_form(kind: Kind, files: &Files, set: &Source, split: Split) -> Contents {
-    let form = match files.container {
-        Container::Idx => "IDX",
-        Container::Npz => "NumPy archive",
-        Container::Binary => "CIFAR binary",
-        Container::Pickle => "CIFAR pickle",
-        Container::Tar => "tar archive",
-    };
-    let published = files.cifar.map(|cifar| cifar.batch_len(split) * cifar.batch_names(split).len());
-    Contents { remark: published.and_then(|len| unless_published(set, &[len])), ..contents(kind, form, set) }
-}
-
-/// A binary batch that is cut between two records looks whole, so its length is the only sign.
-fn unless_published(set: &Source, published: &[usize]) -> Option<String> {
-    let (len, lengths) = (set.len(), published.iter().map(usize::to_string).collect::<Vec<_>>().join(" or "));
-    let remark =
-        format!("{len} records, where CIFAR was published with {lengths}; it may be cut short or edited");
-    (!published.contains(&len)).then_some(remark)
-}
-
-fn named_batch(path: &Path) -> Result<Contents> {
-    let set = load::background_files(&[path.to_owned()])?;
-    let published = match KnownFile::recognize(path, true) {
-        Some(KnownFile { cifar: Some(cifar), split: Some(split), .. }) => vec![cifar.batch_len(split)],
-        _ => SPLITS.map(|split| Cifar::Hundred.batch_len(split)).into(),
-    };
+fn contents(data: Data, form: &'static str, job: Job) -> Result<Contents> {
+    let (source, shrunk) = data.open(job)?;
+    let side = job.reading.shrink_to;
+    let remark = format!("{shrunk} pictures are shrunk to a shorter side of {side}; shrink_to sets another");
     Ok(Contents {
-        remark: unless_published(&set, &published),
-        ..contents(Kind::Backgrounds, "CIFAR batch", &set)
+        kind: job.kind.name(),
+        form,
+        len: source.len(),
+        class_count: source.class_count(),
+        mapped: source.is_mapped(),
+        remark: (shrunk > 0).then_some(remark),
     })
 }
 
-/// Its pictures may be floats, which no source takes, so only their header is read.
+fn forms(dataset: &Found, job: Job, kind: Result<Kind>) -> Vec<Inspection> {
+    let entry = |name: &str, contents| Inspection { name: name.into(), split: job.split, contents };
+    let job = Job { kind: *kind.as_ref().unwrap_or(&job.kind), ..job };
+    let choices = match kind.and_then(|_| choose::choices(dataset, job)) {
+        Ok(choices) => choices,
+        Err(error) => return vec![entry(&dataset.name, Err(error))],
+    };
+    let is_alone = choices.len() == 1;
+    let form = |(files, data): (Files, Data)| {
+        let published =
+            files.cifar.zip(job.split).map(|(cifar, it)| cifar.batch_len(it) * cifar.batch_names(it).len());
+        let contents = contents(data, Reader::of(files.format).name, job)
+            .map(|it| unless_published(it, published.as_slice()));
+        entry(if is_alone { &dataset.name } else { &files.name }, contents)
+    };
+    choices.into_iter().map(form).collect()
+}
+
+/// A binary batch that is cut between two records looks whole, so its length is the only sign.
+fn unless_published(contents: Contents, published: &[usize]) -> Contents {
+    if published.is_empty() || published.contains(&contents.len) {
+        return contents;
+    }
+    let (len, lengths) =
+        (contents.len, published.iter().map(usize::to_string).collect::<Vec<_>>().join(" or "));
+    let remark =
+        format!("{len} records, where CIFAR was published with {lengths}; it may be cut short or edited");
+    Contents { remark: Some(remark), ..contents }
+}
+
+/// One file, a folder of pictures, or one that `pack` wrote.
+fn whole(path: &Path, job: Job) -> Result<Contents> {
+    let paths = packed_files(path).unwrap_or(vec![path.to_owned()]);
+    let reader = Reader::by_content(&paths[0])?;
+    let job = Job { kind: load::likely_kind(reader, &paths[0], job)?, ..job };
+    let mut files: Vec<_> = paths.iter().map(|path| load::read(reader, path, job)).collect::<Result<_>>()?;
+    if let [Data { pixels, labels: Some(labels), .. }] = &files[..]
+        && pixels.is_empty()
+    {
+        let (len, class_count, mapped) =
+            (labels.len(), class_count(labels), !is_gzip(&Blob::map(path)?.bytes));
+        return Ok(Contents { kind: "labels", form: reader.name, len, class_count, mapped, remark: None });
+    }
+    let data = load::join(files.drain(..).map(Ok), job)?;
+    let (form, published) = match (data.cifar, Reader::recognize(path, true)) {
+        (None, _) => (reader.name, Vec::new()),
+        (_, Some(KnownFile { cifar: Some(cifar), split: Some(split), .. })) => {
+            ("CIFAR batch", vec![cifar.batch_len(split)])
+        }
+        _ => ("CIFAR batch", SPLITS.map(|split| Cifar::Hundred.batch_len(split)).into()),
+    };
+    Ok(unless_published(contents(data, form, job)?, &published))
+}
+
+/// Its pictures may be normalised floats, which no source takes, so only their header is read.
 fn exported_set(folder: &Path) -> Result<Contents> {
     let [data, labels] = ["data.npy", "labels.npy"].map(|name| folder.join(name));
-    let labels = Blob::map(&labels).and_then(Array::parse).and_then(|array| array.labels()).at(&labels)?;
+    let labels =
+        Blob::map(&labels).and_then(Array::parse).and_then(|array| array.expect_labels()).at(&labels)?;
     let has_floats = || -> Result<bool> {
         let bytes = Blob::map(&data)?.bytes;
-        let header = Header::parse_with_floats(&bytes)?;
+        let header = Header::parse(&bytes)?;
         let is_whole = header.file_len() == bytes.len() as u64;
         ensure!(
             is_whole && header.shape.first() == Some(&(labels.len() as u64)),
@@ -142,7 +166,7 @@ fn exported_set(folder: &Path) -> Result<Contents> {
             "this doesn't hold a picture for each of the set's {} labels; delete the set and export again",
             labels.len()
         );
-        Ok(header.item.is_float)
+        Ok(header.item != Item::BYTE)
     };
     let remark = match has_floats().at(&data)? {
         true => "an exported set of floats is for NumPy; export bytes to open one as a source",
@@ -155,34 +179,5 @@ fn exported_set(folder: &Path) -> Result<Contents> {
         class_count: class_count(&labels),
         mapped: true,
         remark: Some(remark.into()),
-    })
-}
-
-fn file(path: &Path) -> Result<Contents> {
-    let blob = gunzip(Blob::map(path)?)?;
-    let mapped = blob.file.is_some();
-    if !Array::is_in(&blob.bytes) {
-        return named_batch(path);
-    }
-    let array = Array::parse(blob)?;
-    let form = array.header.format;
-    if array.label_columns().is_some() {
-        let labels = array.labels()?;
-        return Ok(Contents {
-            kind: "labels",
-            form,
-            len: labels.len(),
-            class_count: class_count(&labels),
-            mapped,
-            remark: None,
-        });
-    }
-    Ok(match (load::upright_digits(&array, path), array.backgrounds()) {
-        (Err(_), Ok(images)) => contents(
-            Kind::Backgrounds,
-            form,
-            &Source::new(Kind::Backgrounds, vec![images], None, Vec::new())?,
-        ),
-        (digits, _) => contents(Kind::Digits, form, &digit_source(vec![digits?.0], None, Vec::new())?),
     })
 }

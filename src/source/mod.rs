@@ -1,10 +1,12 @@
 //! Files to images and labels by index.
 //!
-//! `find` turns a folder into file names, `format` turns one file into arrays, `load` joins those
-//! into a `Source`, `choose` compares the sources of a dataset that is there in several forms, and `Digits`
-//! and `Backgrounds` are a source's two public faces.
+//! `paths` decides what the user's paths mean. `find` turns a folder into datasets, by what `names` makes of each
+//! file. Each of the `readers` turns one file into `Data`, with the parsers in `format`. `load` joins those, and
+//! `choose` compares the forms of a dataset that is there in several. Last, `Data` has its `pictures` decoded and
+//! becomes a `Source`, whose two public faces are `Digits` and `Backgrounds`.
 
 mod choose;
+mod data;
 mod demo;
 mod find;
 mod format;
@@ -12,19 +14,30 @@ mod indexed;
 mod ink;
 mod inspect;
 mod load;
+mod names;
 mod paths;
+mod pictures;
 mod public;
+mod readers;
+mod reading;
 
 use std::fmt;
 use std::str::FromStr;
 
-pub(crate) use indexed::{Source, class_count};
-pub use inspect::{Contents, Inspection, inspect};
+pub(crate) use data::Data;
+pub(crate) use format::Room;
+pub(crate) use indexed::{MAX_SIDE, Source, class_count};
+pub use inspect::{Contents, Inspection, inspect, inspect_with};
+pub(crate) use paths::typed;
+pub(crate) use public::owned;
 pub use public::{Backgrounds, Digits, Image};
+pub(crate) use readers::PACKED_FILES;
+pub(crate) use reading::Job;
+pub use reading::Reading;
 #[cfg(feature = "download")]
 pub(crate) use {
-    find::{SPLITS, well_known},
     format::{Blob, Cifar, cifar::pickle_to_binary, cifar_names, gunzip, tar_members},
+    names::{SPLITS, well_known},
 };
 
 use crate::error::{Error, Result};
@@ -70,4 +83,15 @@ impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
+}
+
+fn which_split() -> Error {
+    Error::settings("say which split to search for: train or test")
+}
+
+#[cfg(not(feature = "parquet"))]
+fn needs_feature(format: &str, feature: &str) -> Error {
+    Error::data(format!(
+        "this build doesn't read {format}; turn on the feature \"{feature}\" of mnist-overlay"
+    ))
 }

@@ -2,49 +2,96 @@
 
 use std::path::{Path, PathBuf};
 
-use super::indexed::Source;
-use super::{Kind, Split, choose, inspect, load};
+use super::data::Data;
+use super::find::Search;
+use super::names::{Format, is_archive, located, split_of_folder};
+use super::readers::{PACKED_FILES, Reader};
+use super::{Job, Kind, choose, format, load, which_split};
 use crate::error::{At, Error, Result, ensure};
 
-pub fn open(kind: Kind, paths: &[PathBuf], name: Option<&str>, split: Option<Split>) -> Result<Source> {
-    if let [path] = paths
-        && (name.is_some() || is_searched(path, kind)?)
-    {
-        let split =
-            split.ok_or_else(|| Error::settings("say which split to search for: train or test")).at(path)?;
-        return choose::search(path, kind, name, split);
+pub fn typed(paths: &[PathBuf], name: Option<&str>, job: Job) -> Result<Data> {
+    let [path] = paths else {
+        ensure!(
+            name.is_none(),
+            Settings,
+            "a name picks one of the datasets in a folder; give one folder with it"
+        );
+        return named(paths, job);
+    };
+    if name.is_none() && !is_archive(path) && !format::metadata(path).at(path)?.is_dir() {
+        return named(paths, job);
     }
-    ensure!(
-        name.is_none(),
-        Settings,
-        "a name picks one of the datasets in a folder; give one folder with it"
-    );
-    match (kind, paths) {
-        (Kind::Backgrounds, _) => load::background_files(paths),
-        (Kind::Digits, [images, labels]) => load::digit_files(images, labels),
-        (Kind::Digits, [file]) => Err(why_not_enough(file)?).at(file),
-        (Kind::Digits, _) => {
-            Err(Error::settings("name the digits' folder, or their file of images and that of labels"))
+    let search = Search::run(path)?;
+    if name.is_none() && search.is_one_folder_of_pictures() {
+        check_split(path, job).at(path)?;
+        return named(paths, job);
+    }
+    if name.is_none() && search.datasets.is_empty() && path.join(PACKED_FILES[0]).exists() {
+        return named(paths, job);
+    }
+    if job.split.is_none() && !search.datasets.is_empty() {
+        return Err(which_split()).at(path);
+    }
+    labelled(choose::search(&search, name, job)?, job)
+}
+
+pub fn searched(root: &Path, name: Option<&str>, job: Job) -> Result<Data> {
+    labelled(choose::search(&Search::run(root)?, name, job)?, job)
+}
+
+pub fn named(paths: &[PathBuf], job: Job) -> Result<Data> {
+    let paths: Vec<_> =
+        paths.iter().flat_map(|path| packed_files(path).unwrap_or(vec![path.clone()])).collect();
+    if job.kind == Kind::Digits {
+        ensure!(
+            paths.len() <= 2,
+            Settings,
+            "name the digits' folder or file, and at most one file of labels"
+        );
+    }
+    if let [images, labels] = &paths[..]
+        && job.kind == Kind::Digits
+    {
+        // Two files of images would otherwise be joined.
+        let given = load::read(Reader::by_content(labels)?, labels, Job { is_glance: true, ..job })?;
+        match (given.pixels.is_empty(), images == labels && given.labels.is_some()) {
+            (true, _) => {}
+            (_, true) => return named(&paths[..1], job),
+            _ => return Err(Error::data("these are images, so name the label file here")).at(labels),
         }
     }
+    labelled(load::named(&paths, job)?, job)
 }
 
-/// Folders and archives hold both splits.
-fn is_searched(path: &Path, kind: Kind) -> Result<bool> {
-    let archives: &[&str] =
-        if kind == Kind::Digits { &[".npz"] } else { &[".tar.gz", ".tgz", ".tar", "_archive"] };
-    let name = path.to_string_lossy().to_lowercase();
-    Ok(super::format::metadata(path).at(path)?.is_dir()
-        || archives.iter().any(|ending| name.ends_with(ending)))
+/// The arrays in a folder that `pack` wrote.
+pub fn packed_files(folder: &Path) -> Option<Vec<PathBuf>> {
+    let files = PACKED_FILES[..2].iter().map(|name| folder.join(name)).take_while(|path| path.is_file());
+    Some(files.collect()).filter(|files: &Vec<_>| !files.is_empty())
 }
 
-/// Labels help only a file that holds digits.
-fn why_not_enough(file: &Path) -> Result<Error> {
-    let found = inspect(file)?.remove(0).contents?;
-    let advice = match found.kind {
-        "digits" => "name their labels too, or their folder instead",
-        "labels" => "name the images as the digits, and this as their labels",
-        _ => "give it as the backgrounds",
+/// Digits to train on mustn't pass as digits to test on. Backgrounds may come from anywhere.
+fn check_split(folder: &Path, job: Job) -> Result<()> {
+    if let (Kind::Digits, Some(own), Some(wanted)) = (job.kind, split_of_folder(&located(folder)?), job.split)
+    {
+        ensure!(
+            own == wanted,
+            Settings,
+            "this folder is named for the {own} split, and the split is {wanted}; ask for {own}, or name another folder"
+        );
+    }
+    Ok(())
+}
+
+fn labelled(data: Data, job: Job) -> Result<Data> {
+    if job.kind == Kind::Backgrounds || data.labels.is_some() {
+        return Ok(data);
+    }
+    let advice = match Reader::by_content(&data.path)?.format {
+        Format::Images => "put every picture in a folder for its class, or name a file of labels too",
+        Format::Csv | Format::Parquet => {
+            "name their labels too, or set label_column. Kaggle's test.csv has none: take a range of its train.csv"
+        }
+        _ => "name their labels too, or their folder instead",
     };
-    Ok(Error::settings(format!("this holds only {}; {advice}", found.kind)))
+    Err(Error::settings(format!("these digits have no labels; {advice}"))).at(&data.path)
 }

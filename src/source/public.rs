@@ -3,8 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::data::Data;
+use super::format::{Blob, Room};
 use super::indexed::{Images, Source, form};
-use super::{Kind, Split, choose, demo, ink, load, paths};
+use super::{Job, Kind, Reading, Split, demo, ink, paths};
 use crate::element::Layout;
 use crate::error::{Result, ensure};
 use crate::image::Storage;
@@ -33,14 +35,14 @@ pub struct Image {
 macro_rules! shared_methods {
     ($source:ident, $example_name:literal) => {
         impl $source {
-            /// Finds a dataset at or below `path`, in any of [its usual forms](crate::guide::data), and
+            /// Finds a dataset at or below `path`, in any of [its usual forms](crate::guide::formats), and
             /// opens one split. Only files that name their split are taken. Nothing is written.
             ///
             /// # Errors
             ///
             /// If there is no such dataset or more than one, or a file is missing or damaged.
             pub fn open(path: impl AsRef<Path>, split: Split) -> Result<Self> {
-                choose::search(path.as_ref(), Kind::$source, None, split).map(Self)
+                Self::read(Some(split), &Reading::default(), |job| paths::searched(path.as_ref(), None, job))
             }
 
             #[doc = concat!("Like [`open`](Self::open), but picks one of several datasets by a name such as `\"", $example_name, "\"`.")]
@@ -49,18 +51,34 @@ macro_rules! shared_methods {
             ///
             /// As for `open`. If no dataset has the name, the error lists the names that are there.
             pub fn open_named(path: impl AsRef<Path>, name: &str, split: Split) -> Result<Self> {
-                choose::search(path.as_ref(), Kind::$source, Some(name), split).map(Self)
+                Self::read(Some(split), &Reading::default(), |job| paths::searched(path.as_ref(), Some(name), job))
             }
 
             /// Opens paths as a user types them. One folder or archive is searched for the `split`, as by
             /// [`open`](Self::open) or, with a `name`, [`open_named`](Self::open_named). Other paths are the
-            /// files themselves, as for [`from_files`](Self::from_files), whatever the split.
+            /// files themselves, as for [`from_files`](Self::from_files), and the split only matters to a file that
+            /// holds both. A folder of pictures with no splits below it is taken whole, and so is one from
+            /// [`pack`](Self::pack).
             ///
             /// # Errors
             ///
-            /// As for those, and if a search has no split.
+            /// As for those, if a search has no split, and if a folder of digits is named for the other split.
             pub fn from_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>, name: Option<&str>, split: Option<Split>) -> Result<Self> {
-                paths::open(Kind::$source, &owned(paths), name, split).map(Self)
+                Self::from_paths_with(paths, name, split, &Reading::default())
+            }
+
+            /// [`from_paths`](Self::from_paths), with choices for reading.
+            ///
+            /// # Errors
+            ///
+            /// As for `from_paths`.
+            pub fn from_paths_with(paths: impl IntoIterator<Item = impl AsRef<Path>>, name: Option<&str>, split: Option<Split>, reading: &Reading) -> Result<Self> {
+                Self::read(split, reading, |job| paths::typed(&owned(paths), name, job))
+            }
+
+            fn read(split: Option<Split>, reading: &Reading, data: impl FnOnce(Job) -> Result<Data>) -> Result<Self> {
+                let job = Job::new(Kind::$source, split, reading);
+                Ok(Self(data(job)?.open(job)?.0))
             }
 
             /// The label at `index`. `None` past the last, or if there are no labels.
@@ -130,13 +148,16 @@ shared_methods!(Digits, "fashion-mnist");
 shared_methods!(Backgrounds, "cifar-100");
 
 impl Digits {
-    /// Opens an image file and a label file, each IDX or `.npy`, packed with gzip or not.
+    /// Opens images and their labels, each in [any form](crate::guide::formats). For a table or a folder of
+    /// pictures that has its own labels, give its path twice, or use [`from_paths`](Self::from_paths).
     ///
     /// # Errors
     ///
     /// If a file is missing or damaged, or the two don't belong together.
     pub fn from_files(images: impl AsRef<Path>, labels: impl AsRef<Path>) -> Result<Self> {
-        load::digit_files(images.as_ref(), labels.as_ref()).map(Self)
+        Self::read(None, &Reading::default(), |job| {
+            paths::named(&owned([images.as_ref(), labels.as_ref()]), job)
+        })
     }
 
     /// Takes images of `side` × `side` bytes, row by row, with one label each. If all bytes are 0
@@ -155,7 +176,9 @@ impl Digits {
     ///
     /// If the pixels and labels don't add up.
     pub fn from_array(pixels: Vec<u8>, size: [usize; 2], labels: Vec<u32>) -> Result<Self> {
-        ink::digit_source(vec![in_memory(pixels, size, Storage::Grey)?], Some(labels), Vec::new()).map(Self)
+        let mut images = in_memory(pixels, size, Storage::Grey)?;
+        ink::restore(vec![&mut images], false, &Room::Memory)?;
+        Source::new(Kind::Digits, vec![images], Some(labels), Vec::new()).map(Self)
     }
 
     /// Digits drawn by code, for trying things out: 6,000 to train on and 1,000 others to test on.
@@ -166,14 +189,14 @@ impl Digits {
 }
 
 impl Backgrounds {
-    /// Opens and joins CIFAR batches, binary or pickled, or `.npy` arrays in NHWC or NCHW. A `.npy`
-    /// file of labels may follow each array.
+    /// Opens and joins files of [any form](crate::guide::formats), and folders of pictures with no splits
+    /// below them. A file of labels may follow each, or one may be for all.
     ///
     /// # Errors
     ///
     /// If a file is missing or damaged, or the files don't belong together.
     pub fn from_files(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
-        load::background_files(&owned(paths)).map(Self)
+        Self::read(None, &Reading::default(), |job| paths::named(&owned(paths), job))
     }
 
     /// Takes 32×32 RGB pictures of 3,072 bytes each, with one label each or with none.
@@ -209,7 +232,7 @@ impl Backgrounds {
     }
 }
 
-fn owned(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
+pub(crate) fn owned(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
     paths.into_iter().map(|path| path.as_ref().to_owned()).collect()
 }
 
@@ -231,5 +254,5 @@ fn in_memory(pixels: Vec<u8>, size: [usize; 2], storage: Storage) -> Result<Imag
         Data,
         "{total} bytes aren't a whole number of images; give {stride} for each"
     );
-    Ok(Images { bytes: pixels.into(), form, stride, len: total / stride, file: None })
+    Ok(Images::tight(Blob::decoded(pixels), form))
 }

@@ -2,9 +2,10 @@ use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use clap::Args;
-use mnist_overlay::{Contents, Inspection};
+use mnist_overlay::{Contents, Inspection, inspect_with};
 
 use crate::failure::{Failure, Result};
+use crate::sources::ReadingOptions;
 
 /// List the datasets in a folder or a file, or say what is wrong with them
 #[derive(Args)]
@@ -12,16 +13,22 @@ use crate::failure::{Failure, Result};
 pub struct Inspect {
     /// A folder to search, or a file
     path: PathBuf,
+    #[command(flatten)]
+    reading: ReadingOptions,
 }
 
 impl Inspect {
     pub fn run(self) -> Result {
         let mut rows = vec![["name", "split", "kind", "form", "size", "classes", "mapped"].map(String::from)];
         let (mut problems, mut remarks) = (Vec::new(), Vec::<(Vec<String>, String)>::new());
-        for Inspection { name, split, contents, .. } in mnist_overlay::inspect(&self.path)? {
+        for Inspection { name, split, contents, .. } in
+            self.reading.apply(|reading| inspect_with(&self.path, reading))?
+        {
             if let Ok(Contents { remark: Some(remark), .. }) = &contents {
                 match remarks.last_mut() {
-                    Some((names, last)) if last == remark => names.push(name.clone()),
+                    Some((names, last)) if last == remark => {
+                        names.extend((names[0] != name).then(|| name.clone()))
+                    }
                     _ => remarks.push((vec![name.clone()], remark.clone())),
                 }
             }

@@ -6,6 +6,7 @@ mod failure;
 mod fetch;
 mod inspect;
 mod options;
+mod pack;
 mod preview;
 mod recipe;
 mod settings;
@@ -25,6 +26,7 @@ enum Command {
     Preview(preview::Preview),
     Recipe(recipe::Recipe),
     Inspect(inspect::Inspect),
+    Pack(pack::Pack),
     Bench(bench::Bench),
     Fetch(fetch::Fetch),
 }
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
         Command::Preview(command) => command.run(),
         Command::Recipe(command) => command.run(),
         Command::Inspect(command) => command.run(),
+        Command::Pack(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Fetch(command) => command.run(&progress_bar("{bytes}/{total_bytes}, {bytes_per_sec}")),
     };

@@ -4,20 +4,20 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::Args;
-use mnist_overlay::{Backgrounds, Dataset, Digits, Download, ErrorKind, Split};
+use mnist_overlay::{Backgrounds, Dataset, Digits, Download, ErrorKind, Reading, Split};
 
 use crate::failure::{Failure, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Data")]
 pub struct Sources {
-    /// A folder to search, a .npz archive, or an image file with --labels [default: the fetched MNIST]
+    /// A folder, or a file such as .npz, CSV, Parquet, or IDX with --labels [default: the fetched MNIST]
     #[arg(long, value_name = "PATH")]
     digits: Option<PathBuf>,
     /// The label file that goes with an image file
     #[arg(long, value_name = "PATH", requires = "digits")]
     labels: Option<PathBuf>,
-    /// A folder to search, a CIFAR archive, or batch and .npy files [default: the fetched CIFAR-10]
+    /// A folder to search or of photographs, or files such as CIFAR's, .npy or Parquet [default: the fetched CIFAR-10]
     #[arg(long, value_name = "PATH", num_args = 1..)]
     backgrounds: Vec<PathBuf>,
     /// Which of several sets of digits in the folder, as inspect names them
@@ -44,6 +44,38 @@ pub struct Sources {
     /// Only the backgrounds of these classes, after any range
     #[arg(long, value_name = "CLASS", num_args = 1..)]
     backgrounds_classes: Vec<u32>,
+    #[command(flatten)]
+    reading: ReadingOptions,
+}
+
+#[derive(Args)]
+pub struct ReadingOptions {
+    /// Shrink PNG and JPEG backgrounds whose shorter side is over this [default: 512]
+    #[arg(long, value_name = "SIDE")]
+    shrink_to: Option<usize>,
+    /// The digits are dark on light, so invert them; =false takes them as they are
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    dark_on_light: Option<bool>,
+    /// Which of a table's columns holds the labels
+    #[arg(long, value_name = "NAME|first|last")]
+    label_column: Option<String>,
+}
+
+impl ReadingOptions {
+    /// Shows the progress while `read` runs.
+    pub fn apply<T>(&self, read: impl FnOnce(&Reading) -> T) -> T {
+        let bar = crate::progress_bar("{human_pos}/{human_len} images");
+        let shown = bar.clone();
+        let reading = Reading::default().progress(move |done, total| {
+            shown.set_length(total);
+            shown.set_position(done);
+        });
+        let reading = self.shrink_to.into_iter().fold(reading, Reading::shrink_to);
+        let reading = self.dark_on_light.into_iter().fold(reading, Reading::dark_on_light);
+        let outcome = read(&self.label_column.iter().fold(reading, Reading::label_column));
+        bar.finish_and_clear();
+        outcome
+    }
 }
 
 /// Cuts digits or backgrounds down to a range, and then to some classes.
@@ -58,11 +90,10 @@ impl Sources {
     pub fn digits(&self, default: Option<Split>) -> Result<Digits> {
         let split = self.split.or(default);
         let whole = match &self.digits {
-            Some(path) => Digits::from_paths(
-                [path].into_iter().chain(&self.labels),
-                self.digits_name.as_deref(),
-                split,
-            )?,
+            Some(path) => {
+                let (paths, name) = ([path].into_iter().chain(&self.labels), self.digits_name.as_deref());
+                self.reading.apply(|reading| Digits::from_paths_with(paths, name, split, reading))?
+            }
             None if self.demo => Digits::demo(required(split)?),
             None => self.fetched(Dataset::Mnist, "--digits", required(split)?, Digits::open)?,
         };
@@ -76,7 +107,10 @@ impl Sources {
             [] if !needed => return Ok(None),
             [] if self.demo => Backgrounds::demo(required(split)?),
             [] => self.fetched(Dataset::Cifar10, "--backgrounds", required(split)?, Backgrounds::open)?,
-            paths => Backgrounds::from_paths(paths, self.backgrounds_name.as_deref(), split)?,
+            paths => {
+                let name = self.backgrounds_name.as_deref();
+                self.reading.apply(|reading| Backgrounds::from_paths_with(paths, name, split, reading))?
+            }
         };
         Ok(Some(subset!(whole, self.backgrounds_range, self.backgrounds_classes)))
     }

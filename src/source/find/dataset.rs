@@ -5,10 +5,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::names::{Container, KnownFile, SPLITS, is_published_archive_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::source::format::Cifar;
-use crate::source::{Kind, Split};
+use crate::source::names::{Format, KnownFile, SPLITS, is_published_archive_of, relative, shard_count};
+use crate::source::{Job, Kind, Split};
 
 /// All files of one dataset, in whichever forms.
 #[derive(Clone)]
@@ -23,15 +23,21 @@ pub struct Found {
 pub struct Files {
     /// The name that picks this form.
     pub name: String,
-    pub container: Container,
+    pub format: Format,
     pub cifar: Option<Cifar>,
     pub paths: Vec<PathBuf>,
+    has_both_splits: bool,
 }
 
 impl Files {
+    /// With what the names add to it.
+    pub fn job<'a>(&self, job: Job<'a>) -> Job<'a> {
+        Job { must_name_split: self.has_both_splits, cifar: self.cifar, ..job }
+    }
+
     /// Whether this is a published archive, and `other` lies in the folder that it unpacks to.
     pub fn unpacks_to(&self, other: &Self) -> bool {
-        self.container == Container::Tar && is_published_archive_of(&self.paths[0], &other.paths[0])
+        self.format == Format::Tar && is_published_archive_of(&self.paths[0], &other.paths[0])
     }
 }
 
@@ -39,20 +45,25 @@ fn is_packed(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "gz" || ending == "tgz")
 }
 
-/// `path` from `root`, with forward slashes on every system.
-pub fn relative(path: &Path, root: &Path) -> String {
-    let parts: Vec<_> =
-        path.strip_prefix(root).unwrap_or(path).iter().map(|it| it.to_string_lossy()).collect();
-    if parts.is_empty() { ".".into() } else { parts.join("/") }
+/// Whether there are files, and as many as their names say.
+fn is_whole(shards: &[PathBuf]) -> bool {
+    !shards.is_empty()
+        && shards.iter().all(|path| shard_count(path).is_none_or(|count| count == shards.len()))
 }
 
 impl Found {
-    pub fn kind(&self) -> Kind {
-        self.files[0].kind()
+    /// `None` unless its files have published names.
+    pub fn kind(&self) -> Option<Kind> {
+        self.files[0].kind
+    }
+
+    /// Whether the user named this very dataset, and not just a folder that has it somewhere.
+    pub(super) fn is_at_root(&self) -> bool {
+        self.files.iter().any(|file| file.path == self.root || file.home() == self.root)
     }
 
     pub(super) fn has_images(&self) -> bool {
-        self.files.iter().any(|file| file.container != Container::Idx || file.slot == 0)
+        self.files.iter().any(|file| file.cifar.is_some() || file.slot == 0)
     }
 
     fn of_split(&self, split: Split) -> impl Iterator<Item = &KnownFile> {
@@ -67,11 +78,11 @@ impl Found {
     pub(super) fn forms(&self) -> Vec<Self> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for file in &self.files {
-            groups.entry((file.container, file.home())).or_default().push(file.clone());
+            groups.entry((file.format, file.home())).or_default().push(file.clone());
         }
-        let form = |(&(container, home), files): (&(Container, &Path), &Vec<KnownFile>)| {
+        let form = |(&(format, home), files): (&(Format, &Path), &Vec<KnownFile>)| {
             let beside_binary =
-                container == Container::Pickle && groups.contains_key(&(Container::Binary, home));
+                format == Format::CifarPickle && groups.contains_key(&(Format::CifarBinary, home));
             let ending = if beside_binary { ":pickled" } else { "" };
             let name = format!("{}:{}{ending}", self.name, relative(home, &self.root));
             Self { name, files: files.clone(), root: self.root.clone() }
@@ -94,7 +105,7 @@ impl Found {
     /// spelled otherwise, with any namesakes that lie in other folders without their partner.
     pub fn copies(&self) -> Vec<Vec<PathBuf>> {
         let mut forms = self.forms();
-        forms.retain(|form| form.files[0].container == Container::Idx);
+        forms.retain(|form| form.files[0].format == Format::Idx);
         let mut groups = Vec::new();
         for (split, slot) in SPLITS.into_iter().flat_map(|split| [(split, 0), (split, 1)]) {
             let (whole, partial): (Vec<_>, Vec<_>) =
@@ -119,14 +130,39 @@ impl Found {
     fn whole_split(&self, split: Split) -> Option<Files> {
         let file = &self.files[0];
         let best = |slot| self.in_slot(split, slot).into_iter().next();
-        let paths = (0..file.needed_for(split).len()).map(best).collect::<Option<_>>()?;
-        Some(Files { name: self.name.clone(), container: file.container, cifar: file.cifar, paths })
+        let paths = match file.kind {
+            Some(_) => (0..file.needed_for(split).len()).map(best).collect::<Option<_>>()?,
+            None => [Some(self.shards(split)).filter(|it| is_whole(it))?, Vec::from_iter(best(1))].concat(),
+        };
+        let has_both_splits = file.split.is_none();
+        Some(Files {
+            name: self.name.clone(),
+            format: file.format,
+            cifar: file.cifar,
+            paths,
+            has_both_splits,
+        })
+    }
+
+    /// All files of images, without packed copies of others.
+    fn shards(&self, split: Split) -> Vec<PathBuf> {
+        let mut paths = self.in_slot(split, 0);
+        paths.retain(|path| !is_packed(path) || !path.with_extension("").is_file());
+        // So that `part-2` comes before `part-10`.
+        paths.sort_by_key(|path| path.as_os_str().len());
+        paths
     }
 
     fn lacks(&self, split: Split, form: &Self) -> Error {
         let needed = form.files[0].needed_for(split).into_iter().enumerate();
-        let missing: Vec<_> =
+        let mut missing: Vec<_> =
             needed.filter(|&(slot, _)| form.in_slot(split, slot).is_empty()).map(|(_, name)| name).collect();
+        if let Some(count) = form.shards(split).iter().find_map(|path| shard_count(path)) {
+            missing.push(format!(
+                "one whole set of {count} shards, as it has {} files",
+                form.shards(split).len()
+            ));
+        }
         let message = format!(
             "the {split} split of {} lacks {}; put what is missing in this folder and open the folder, or name \
              the files that you have",

@@ -1,111 +1,176 @@
-//! A folder to the datasets in it, and a dataset to the files of one split. Only names are read.
+//! A folder to the datasets in it, and a dataset to the files of one split.
 
 mod dataset;
-mod emnist;
-mod names;
-mod skipped;
-mod walk;
+mod group;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub use dataset::{Files, Found, relative};
-pub use emnist::emnist_set;
-pub use names::{Container, KnownFile, SPLITS, file_name, well_known};
-use skipped::Skipped;
+pub use dataset::{Files, Found};
 
 use super::Kind;
+use super::names::{self, Format, KnownFile, MAX_DEPTH, Skipped, is_picture, well_known};
+use super::readers::{PACKED_FILES, READERS, Reader};
 use crate::error::{At, Error, ErrorKind, Result};
 
 pub struct Search {
+    pub root: PathBuf,
+    /// Those with published names come first.
     pub datasets: Vec<Found>,
     /// The folders of sets that `export` wrote. They name no split, so they are no datasets.
     pub exported_sets: Vec<PathBuf>,
-    root: PathBuf,
+    /// Nor are those that `pack` wrote.
+    packed: BTreeSet<PathBuf>,
+    /// The folders, from the root, that hold pictures themselves, and those below it that are splits.
+    with_pictures: BTreeSet<PathBuf>,
+    split_folders: BTreeSet<PathBuf>,
     skipped: Skipped,
 }
 
 impl Search {
     pub fn run(root: &Path) -> Result<Self> {
         let (mut files, mut exported_sets) = (Vec::new(), Vec::new());
-        let skipped = walk::walk(root, |path| {
+        let (mut packed, mut with_pictures) = (BTreeSet::new(), BTreeSet::new());
+        let mut skipped = names::walk(root, |path| {
+            let folder = path.parent().unwrap_or(root);
+            if is_picture(path)
+                && let Ok(folder) = folder.strip_prefix(root)
+            {
+                with_pictures.insert(folder.to_owned());
+                return true;
+            }
             exported_sets.extend(exported_set_of(path));
-            KnownFile::recognize(path, path == root).map(|file| files.push(file)).is_some()
+            packed.extend(path.ends_with(PACKED_FILES[0]).then(|| folder.to_owned()));
+            Reader::recognize(path, path == root).map(|file| files.push(file)).is_some()
         })?;
         exported_sets.sort();
 
         let real_root = names::located(root).at(root)?;
-        let mut groups = BTreeMap::<(String, PathBuf), Vec<KnownFile>>::new();
-        for file in files {
-            let path = real_root.join(file.path.strip_prefix(root).unwrap_or(&file.path));
-            let (name, place) = names::dataset_in(path.parent().unwrap_or(&path), file.dataset.clone());
-            groups.entry((name, place.to_owned())).or_default().push(file);
+        let split_folders = names::split_folders(&with_pictures.iter().map(PathBuf::as_path).collect());
+        let pictures =
+            |path: &Path, split| KnownFile { split: Some(split), ..KnownFile::new(path, Format::Images) };
+        files.extend(
+            split_folders.iter().filter_map(|it| Some(pictures(&root.join(it), names::split_of_folder(it)?))),
+        );
+        if split_folders.is_empty() && !with_pictures.is_empty() {
+            files.extend(names::split_of_folder(&real_root).map(|split| pictures(root, split)));
         }
-        let mut namesakes = BTreeMap::<String, usize>::new();
-        groups.keys().for_each(|(name, _)| *namesakes.entry(name.clone()).or_default() += 1);
-        let datasets = groups.into_iter().map(|((name, place), files)| {
-            let place = place.strip_prefix(&real_root).unwrap_or(Path::new(".."));
-            let name = if namesakes[&name] > 1 { place.join(name).display().to_string() } else { name };
-            Found { name, files, root: root.to_owned() }
-        });
-        Ok(Self { datasets: datasets.collect(), exported_sets, root: root.to_owned(), skipped })
+        for folder in
+            with_pictures.iter().filter(|it| !it.ancestors().any(|it| names::split_of_folder(it).is_some()))
+        {
+            skipped.add(
+                root.join(folder),
+                "Its pictures are in no folder named train or test; name their folder, to take it whole",
+            );
+        }
+        let datasets = group::into_datasets(files, root, &real_root);
+        Ok(Self {
+            root: root.to_owned(),
+            datasets,
+            exported_sets,
+            packed,
+            with_pictures,
+            split_folders,
+            skipped,
+        })
     }
 
-    /// The one dataset of this kind, or the dataset or form with this name.
-    pub fn pick(&self, kind: Kind, name: Option<&str>) -> Result<Found> {
-        let all: Vec<_> = self.datasets.iter().filter(|dataset| dataset.kind() == kind).collect();
-        if all.is_empty() {
-            return Err(self.nothing_found(&[kind]));
+    /// Whether the root has pictures, but no splits below it and no other data.
+    pub fn is_one_folder_of_pictures(&self) -> bool {
+        let is_root = |dataset: &Found| dataset.files.iter().all(|file| file.path == self.root);
+        let has_other_data = !self.datasets.iter().all(is_root) || self.packed.contains(&self.root);
+        !self.with_pictures.is_empty() && self.split_folders.is_empty() && !has_other_data
+    }
+
+    /// The folders that can be opened whole: those that `pack` wrote, and those of pictures without a split.
+    pub fn unsplit_folders(&self) -> BTreeSet<PathBuf> {
+        let mut folders = self.packed.clone();
+        if self.is_one_folder_of_pictures() {
+            folders.extend(self.datasets.is_empty().then(|| self.root.clone()));
+        } else {
+            let tops = self.with_pictures.iter().filter_map(|folder| folder.iter().next());
+            let tops = tops.filter(|top| !self.split_folders.iter().any(|split| split.starts_with(top)));
+            let validation = self.split_folders.iter().filter(|it| names::split_of_folder(it).is_none());
+            folders
+                .extend(tops.map(Path::new).chain(validation.map(|it| &**it)).map(|it| self.root.join(it)));
         }
-        let mut forms = all.iter().flat_map(|dataset| dataset.forms());
-        if let Some(form) = name.and_then(|name| forms.find(|form| form.name == name)) {
-            return Ok(form);
-        }
-        let mut chosen = all.clone();
-        match name {
-            Some(name) if all.iter().any(|dataset| dataset.name == name) => {
-                chosen.retain(|it| it.name == name)
+        folders
+    }
+
+    /// The one dataset of this kind, or the dataset or form with this name. `looks` tells the kind of a dataset
+    /// whose names don't, or `None` if it can't be read.
+    pub fn pick(
+        &self,
+        kind: Kind,
+        name: Option<&str>,
+        looks: impl Fn(&Found) -> Option<Kind>,
+    ) -> Result<Found> {
+        let all: Vec<_> = self.datasets.iter().filter(|it| it.kind().is_none_or(|own| own == kind)).collect();
+        let chosen = match name {
+            Some(name) => {
+                if let Some(form) =
+                    all.iter().flat_map(|dataset| dataset.forms()).find(|form| form.name == name)
+                {
+                    return Ok(form);
+                }
+                let called = |name| Vec::from_iter(all.iter().copied().filter(|it| Some(&*it.name) == name));
+                Some(called(Some(name)))
+                    .filter(|it| !it.is_empty())
+                    .unwrap_or_else(|| called(well_known(name)))
             }
-            Some(name) => chosen.retain(|dataset| Some(dataset.name.as_str()) == well_known(name)),
-            // A stray label file is no second dataset.
-            None if all.iter().any(|dataset| dataset.has_images()) => chosen.retain(|it| it.has_images()),
-            None => {}
-        }
-        match chosen[..] {
-            [dataset] => Ok(dataset.clone()),
-            [] => {
-                let (name, names) = (name.unwrap_or_default(), quoted(all.iter().map(|it| &*it.name)));
-                let message = format!("there are no {kind} named {name:?} here; pick one of {names}");
-                Err(Error::new(ErrorKind::NotFound, message))
+            None => likeliest(&all, kind, looks),
+        };
+        match (&chosen[..], name) {
+            ([dataset], _) => Ok((*dataset).clone()),
+            ([], Some(name)) if !all.is_empty() => {
+                let names = quoted(all.iter().map(|it| &*it.name));
+                Err(Error::new(
+                    ErrorKind::NotFound,
+                    format!("there are no {kind} named {name:?} here; pick one of {names}"),
+                ))
             }
-            _ => {
-                let problem = format!("there are several sets of {kind} here");
-                Err(pick_one_of(problem, chosen.iter().map(|it| &*it.name), kind))
-            }
+            ([], _) => Err(self.nothing_found(kind.name())),
+            _ => Err(pick_one_of(
+                format!("there are several sets of {kind} here"),
+                chosen.iter().map(|it| &*it.name),
+                kind,
+            )),
         }
         .at(&self.root)
     }
 
-    pub fn nothing_found(&self, kinds: &[Kind]) -> Error {
-        let looked_for = kinds.iter().map(|kind| match kind {
-            Kind::Digits => "IDX files named like train-images-idx3-ubyte or t10k-images-idx3-ubyte.gz, and mnist.npz",
-            Kind::Backgrounds => {
-                "CIFAR batches named like data_batch_1.bin, test_batch or cifar-100-python/train, and archives \
-                 named like cifar-10-python.tar.gz"
-            }
-        });
-        let mut message = format!(
-            "no {} found. Looked up to {} folders deep for {}",
-            kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(" or "),
-            walk::MAX_DEPTH,
-            looked_for.collect::<Vec<_>>().join("; and for ")
-        );
+    pub fn nothing_found(&self, wanted: &str) -> Error {
+        let looked_for: Vec<_> =
+            READERS.iter().map(|reader| reader.looks_for).filter(|it| !it.is_empty()).collect();
+        let mut message =
+            format!("no {wanted} found. Looked up to {MAX_DEPTH} folders deep for {}", looked_for.join("; "));
         for other in &self.datasets {
-            message += &format!("\n  Skipped {:?}: It holds {}", other.name, other.kind());
+            let why = other
+                .kind()
+                .map_or(format!("doesn't look like {wanted}; pick it by name if it is"), |kind| {
+                    format!("holds {kind}")
+                });
+            message += &format!("\n  Skipped {:?}: It {why}", other.name);
         }
         self.skipped.lines(&self.root).for_each(|line| message += &format!("\n  {line}"));
         Error::new(ErrorKind::NotFound, message).with_path(&self.root)
     }
+}
+
+/// The datasets that a user who gave no name most likely means.
+fn likeliest<'a>(all: &[&'a Found], kind: Kind, looks: impl Fn(&Found) -> Option<Kind>) -> Vec<&'a Found> {
+    let published: Vec<_> = all.iter().copied().filter(|it| it.kind().is_some() && it.has_images()).collect();
+    if !published.is_empty() || matches!(all, [only] if only.is_at_root()) {
+        return if published.is_empty() { all.to_vec() } else { published };
+    }
+    // A stray file of labels or a damaged one is no second dataset, but explains finding none.
+    let rank = |dataset: &Found| match dataset.has_images().then(|| looks(dataset)).flatten() {
+        Some(own) => (own == kind).then_some(0),
+        None => Some(1),
+    };
+    let ranks: Vec<_> = all.iter().filter_map(|&dataset| Some((rank(dataset)?, dataset))).collect();
+    let best = ranks.iter().map(|(rank, _)| *rank).min();
+    ranks.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, dataset)| dataset).collect()
 }
 
 fn quoted<'a>(names: impl Iterator<Item = &'a str>) -> String {

@@ -1,18 +1,19 @@
-//! An IDX or `.npy` array, read as digits, backgrounds or labels.
-
-use byteorder::{BigEndian, ByteOrder, LittleEndian};
+//! An array of numbers from any file, read as digits, backgrounds or labels.
 
 use super::cifar::Cifar;
 use super::file::Blob;
-use super::gzip::gunzip;
-use super::header::{Header, Item};
+use super::header::Header;
+use super::numbers::{Item, Misfit, Number, Scale, label};
+use super::room::{PIECE, Room};
+use super::rows;
 use crate::error::{Error, Result, ensure};
 use crate::image::{Form, Storage};
+use crate::source::Kind;
 use crate::source::indexed::{Images, form};
 
 pub struct Array {
     pub header: Header,
-    elements: Blob,
+    pub elements: Blob,
 }
 
 impl Array {
@@ -23,9 +24,12 @@ impl Array {
         Header::is_at(bytes) && (!fits_records || fits_header())
     }
 
+    /// An IDX or `.npy` file.
     pub fn parse(blob: Blob) -> Result<Self> {
-        let blob = gunzip(blob)?;
-        let header = Header::parse(&blob.bytes)?;
+        Self::new(Header::parse(&blob.bytes)?, blob)
+    }
+
+    pub fn new(header: Header, blob: Blob) -> Result<Self> {
         let (expected, found) = (header.file_len(), blob.bytes.len() as u64);
         ensure!(
             expected == found,
@@ -35,95 +39,142 @@ impl Array {
             if found < expected { "cut short" } else { "too long" },
             header.shape
         );
+        ensure!(!header.shape.is_empty(), Data, "this is a single number; save an array");
         let elements = Blob { bytes: blob.bytes.slice(header.offset..), ..blob };
         Ok(Self { header, elements })
     }
 
-    pub fn digits(&self, transposed: bool) -> Result<Images> {
-        let grey = if transposed { Storage::Transposed } else { Storage::Grey };
-        let images = match self.header.shape[..] {
-            [_, height, width] | [_, height, width, 1] | [_, 1, height, width] => {
-                return self.images(form([height, width], grey)?);
-            }
-            _ => self.in_colour("digits", "(N, height, width)")?,
-        };
-        let plane = images.stride / 3;
-        let is_grey = |image: &[u8]| match images.form.storage {
-            Storage::Planes => image[plane..] == image[..2 * plane],
-            _ => image.as_chunks().0.iter().fold(0, |seen, [r, g, b]| seen | (r ^ g) | (g ^ b)) == 0,
-        };
-        if let Some(index) = images.bytes.chunks_exact(images.stride).position(|image| !is_grey(image)) {
-            return Err(Error::data(format!(
-                "image {index} is in colour, and digits must be grey; use a plain set without noise, or open \
-                 this one as backgrounds"
-            )));
-        }
-        // Of three equal planes, only the first need be read.
-        let storage =
-            if images.form.storage == Storage::Planes { Storage::Grey } else { Storage::Interleaved };
-        Ok(Images { form: Form { storage, ..images.form }, ..images })
+    /// The number of rows, and of the values in each.
+    fn size(&self) -> (usize, usize) {
+        let (len, total) = (self.header.shape[0] as usize, self.elements.bytes.len() / self.header.item.size);
+        total.checked_div(len).filter(|&width| width > 0).map_or((0, 0), |width| (len, width))
     }
 
-    pub fn backgrounds(&self) -> Result<Images> {
-        self.in_colour("backgrounds", "(N, height, width, 3) or (N, 3, height, width)")
+    /// The value in the given row, at the given place among that row's own as they are stored.
+    #[inline]
+    fn value(&self, (len, width): (usize, usize), row: usize, place: usize) -> f64 {
+        let at = if self.header.is_fortran { place * len + row } else { row * width + place };
+        self.header.item.value(&self.elements.bytes[at * self.header.item.size..])
     }
 
-    fn in_colour(&self, wanted: &str, shapes: &str) -> Result<Images> {
-        match self.header.shape[..] {
-            [_, 3, _, 3] => {
-                Err(Error::data("either of two axes could be the channels; make the images larger than 3"))
-            }
-            [_, height, width, 3] => self.images(form([height, width], Storage::Interleaved)?),
-            [_, 3, height, width] => self.images(form([height, width], Storage::Planes)?),
-            _ => Err(self.wrong_shape(wanted, shapes)),
-        }
-    }
-
-    pub fn labels(&self) -> Result<Vec<u32>> {
-        let columns = self.label_columns().ok_or_else(|| self.wrong_shape("labels", "(N,)"))?;
-        let Item { size, signed, big_endian, .. } = self.header.item;
-        let label = |(index, row): (usize, &[u8])| {
-            let bits =
-                if big_endian { BigEndian::read_uint(row, size) } else { LittleEndian::read_uint(row, size) };
-            let negative = signed && bits >> (8 * size - 1) == 1;
-            u32::try_from(bits).ok().filter(|_| !negative).ok_or_else(|| {
-                Error::data(format!("label {index} is negative or over 32 bits; number the classes from 0"))
+    /// `None` unless this is shaped as labels are.
+    pub fn labels(&self) -> Option<Result<Vec<u32>>> {
+        let size @ (len, width) = self.size();
+        let first_column = |row| {
+            label(self.value(size, row, 0)).ok_or_else(|| {
+                Error::data(format!(
+                    "label {row} is negative, not whole or over 32 bits; number the classes from 0"
+                ))
             })
         };
-        self.elements.bytes.chunks_exact(columns * size).enumerate().map(label).collect()
-    }
-
-    /// `None` unless this is shaped as labels are. QMNIST has eight columns, with the class first.
-    pub fn label_columns(&self) -> Option<usize> {
-        match self.header.shape[..] {
-            [_] | [_, 1] => Some(1),
-            [_, 8] if self.header.format == "IDX" && self.header.item.size == 4 => Some(8),
+        let one_hot = |row| {
+            let mut set = (0..width).filter(|&column| self.value(size, row, column) != 0.0);
+            set.next().filter(|&column| self.value(size, row, column) == 1.0 && set.next().is_none())
+        };
+        // QMNIST has eight columns, with the class first.
+        let is_qmnist = self.header.is_idx && self.header.item.size == 4 && width == 8;
+        match self.header.shape.len() {
+            rank @ (1 | 2) if rank == 1 || width == 1 || is_qmnist => {
+                Some((0..len).map(first_column).collect())
+            }
+            2 if len > 0 => (0..len).map(|row| Some(one_hot(row)? as u32)).collect::<Option<_>>().map(Ok),
             _ => None,
         }
     }
 
-    fn images(&self, form: Form) -> Result<Images> {
-        let Item { size, signed, .. } = self.header.item;
-        ensure!(
-            size == 1 && !signed,
-            Data,
-            "the pixels are {}int{}; save them as uint8 from 0 to 255",
-            if signed { "" } else { "u" },
-            8 * size
-        );
-        let Blob { bytes, file } = self.elements.clone();
-        ensure!(!bytes.is_empty(), Data, "the array has no images; a source needs at least one");
-        let stride = form.stored_bytes();
-        Ok(Images { len: bytes.len() / stride, bytes, form, stride, file })
+    /// The labels of an array that can be nothing else.
+    pub fn expect_labels(&self) -> Result<Vec<u32>> {
+        self.labels().unwrap_or_else(|| Err(self.wrong_shape("labels of shape (N,), or one-hot rows")))
     }
 
-    fn wrong_shape(&self, wanted: &str, shapes: &str) -> Error {
-        let shape = &self.header.shape;
-        let advice = match (wanted, self.label_columns()) {
-            ("labels", _) if shape.len() > 2 => "these are images, so name the label file here",
-            (_, Some(_)) => "these are labels, so name the image file here",
-            _ => "reshape the array",
+    pub fn images(&self, kind: Kind, room: &Room) -> Result<Images> {
+        let (len, stride) = self.size();
+        let (size, storage) = match (kind, &self.header.shape[1..]) {
+            (Kind::Digits, &[height, width] | &[height, width, 1] | &[1, height, width]) => {
+                ([height, width], Some(Storage::Grey))
+            }
+            (_, [3, _, 3]) => {
+                return Err(Error::data(
+                    "either of two axes could be the channels; make the images larger than 3",
+                ));
+            }
+            (_, &[height, width, 3]) => ([height, width], Some(Storage::Interleaved)),
+            (_, &[3, height, width]) => ([height, width], Some(Storage::Planes)),
+            (_, &[values]) => match rows::square(values as usize) {
+                Some((side, 3)) => ([side as u64; 2], None),
+                Some((side, _)) if kind == Kind::Digits => ([side as u64; 2], Some(Storage::Grey)),
+                _ => return Err(self.not_shaped_as(kind)),
+            },
+            _ => return Err(self.not_shaped_as(kind)),
         };
-        Error::data(format!("expected {wanted} of shape {shapes}, but found {shape:?}; {advice}"))
+        let form = form(size, storage.unwrap_or(Storage::Planes))?;
+        ensure!(len > 0, Data, "the array has no images; a source needs at least one");
+        let Blob { bytes, file } = self.bytes(room)?;
+        let form = Form { storage: storage.map_or_else(|| rows::smoother(&bytes, form), Ok)?, ..form };
+        let images = Images { bytes, form, stride, len, file };
+        if kind == Kind::Digits && form.channels() == 3 { grey(images) } else { Ok(images) }
     }
+
+    /// The elements as bytes, one image after another. Those that are stored so stay mapped.
+    pub fn bytes(&self, room: &Room) -> Result<Blob> {
+        let (Header { item, is_fortran, shape, .. }, size @ (len, width)) = (&self.header, self.size());
+        if (*item == Item::BYTE && !is_fortran) || len == 0 {
+            return Ok(self.elements.clone());
+        }
+        room.check((len * width) as u64)?;
+        // Where each of an image's values goes. In Fortran order the first axis changes fastest.
+        let place = |stored: usize| {
+            let axis = |(place, rest), &side: &u64| {
+                (place * side as usize + rest % side as usize, rest / side as usize)
+            };
+            if *is_fortran { shape[1..].iter().fold((0, stored), axis).0 } else { stored }
+        };
+        let (places, at_once) = (Vec::from_iter((0..width).map(place)), (PIECE / 4).div_ceil(width));
+        Scale::try_each(|scale| {
+            let is_integer = matches!(item.number, Number::Signed | Number::Unsigned);
+            let (scale, mut output) =
+                (if is_integer { Scale::Whole } else { scale }, room.output((len * width) as u64)?);
+            for first in (0..len).step_by(at_once) {
+                let target = output.next(at_once.min(len - first) * width)?;
+                for (image, target) in (first..).zip(target.chunks_exact_mut(width)) {
+                    for (stored, &place) in places.iter().enumerate() {
+                        let value = self.value(size, image, stored);
+                        match scale.byte(value) {
+                            Some(byte) => target[place] = byte,
+                            None => return Ok(Err(Misfit { image, place: format!("image {image}"), value })),
+                        }
+                    }
+                }
+                if !is_fortran {
+                    self.elements
+                        .release(first * width * item.size..len.min(first + at_once) * width * item.size);
+                }
+            }
+            output.finish().map(Ok)
+        })
+    }
+
+    fn not_shaped_as(&self, kind: Kind) -> Error {
+        self.wrong_shape(match kind {
+            Kind::Digits => "digits of shape (N, height, width), or a row for each square one",
+            Kind::Backgrounds => "backgrounds of shape (N, height, width, 3) or (N, 3, height, width)",
+        })
+    }
+
+    fn wrong_shape(&self, wanted: &str) -> Error {
+        Error::data(format!("expected {wanted}, but found {:?}; reshape the array", self.header.shape))
+    }
+}
+
+/// Digits that are stored as three equal channels.
+fn grey(images: Images) -> Result<Images> {
+    if let Some(index) = images.each().position(|image| !image.is_grey()) {
+        return Err(Error::data(format!(
+            "image {index} is in colour, and digits must be grey; use a plain set without noise, or open this \
+             one as backgrounds"
+        )));
+    }
+    // Of three equal planes, only the first need be read.
+    let storage = if images.form.storage == Storage::Planes { Storage::Grey } else { Storage::Interleaved };
+    Ok(Images { form: Form { storage, ..images.form }, ..images })
 }

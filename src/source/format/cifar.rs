@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::file::Blob;
-use super::pickle::Dict;
+use super::pickle::Pickle;
+use super::room::Room;
 use super::sniff::{explain, is_pickle};
 use crate::error::{Error, Result, ensure};
 use crate::image::{Form, Storage};
@@ -82,16 +83,9 @@ pub(crate) struct CifarBatch {
 
 impl CifarBatch {
     /// Reads a binary or pickled batch, as `expected` or else as whichever dataset it fits.
-    pub fn parse(blob: &Blob, expected: Option<Cifar>) -> Result<Self> {
+    pub fn parse(blob: &Blob, expected: Option<Cifar>, room: &Room) -> Result<Self> {
         if is_pickle(&blob.bytes) {
-            let batch = Self::from_pickle(&mut Dict::parse(&blob.bytes)?)?;
-            let found = batch.cifar;
-            ensure!(
-                expected.is_none_or(|expected| expected == found),
-                Data,
-                "this is a batch of {found} under another dataset's file name; give it its own name back"
-            );
-            return Ok(batch);
+            return Self::from_pickle(&Pickle::parse(blob)?, expected, room);
         }
         if let Some(cifar) = expected {
             return Self::from_binary(blob, cifar);
@@ -106,18 +100,41 @@ impl CifarBatch {
             [Err(error), _] if blob.bytes.len().is_multiple_of(Cifar::Ten.record_len()) => Err(error),
             _ => Err(explain(
                 &blob.bytes,
-                "this is no IDX or .npy array, pickle or whole number of CIFAR records, so it is cut short or in a \
-                 format that isn't read; replace it with a whole copy, or save .npy files",
+                "this is no IDX or .npy array, pickle, table or whole number of CIFAR records, so it is cut short or \
+                 in a format that isn't read; replace it with a whole copy, or save .npy files",
             )),
         }
     }
 
-    fn from_pickle(dict: &mut Dict) -> Result<Self> {
-        let cifar = if dict.has("fine_labels") { Cifar::Hundred } else { Cifar::Ten };
-        let labels = dict.labels(cifar.label_keys().last().expect("there is a label"), cifar.classes())?;
-        let bytes = dict.pixels(labels.len(), VALUES)?.into();
-        let images = Images { bytes, form: FORM, stride: VALUES, len: labels.len(), file: None };
-        Ok(Self { cifar, images, labels, pickled: true })
+    pub fn from_pickle(pickle: &Pickle, expected: Option<Cifar>, room: &Room) -> Result<Self> {
+        ensure!(pickle.is_dict(), Data, "this pickle isn't a dictionary, as CIFAR's are; save .npy files");
+        let cifar = if pickle.get("fine_labels").is_some() { Cifar::Hundred } else { Cifar::Ten };
+        ensure!(
+            expected.is_none_or(|expected| expected == cifar),
+            Data,
+            "this is a batch of {cifar} under another dataset's file name; give it its own name back"
+        );
+        let labels =
+            pickled_labels(pickle, cifar.label_keys().last().expect("there is a label"), cifar.classes())?;
+        let len = labels.len();
+        let wrong =
+            || not_cifar("data", format_args!("an array of ({len}, {VALUES}), with a row for each label"));
+        let (array, code) = pickle.array(pickle.get("data").ok_or_else(wrong)?)?;
+        ensure!(
+            code == "u1",
+            Data,
+            "the pixels have NumPy's type {code:?}; save them as uint8 from 0 to 255"
+        );
+        if array.header.shape != [len as u64, VALUES as u64] {
+            return Err(wrong());
+        }
+        let Blob { bytes, file } = room.keep(array.bytes(room)?)?;
+        Ok(Self {
+            cifar,
+            images: Images { bytes, form: FORM, stride: VALUES, len, file },
+            labels,
+            pickled: true,
+        })
     }
 
     fn from_binary(Blob { bytes, file }: &Blob, cifar: Cifar) -> Result<Self> {
@@ -148,20 +165,33 @@ impl CifarBatch {
     }
 }
 
+fn not_cifar(key: &str, what: impl fmt::Display) -> Error {
+    Error::data(format!("expected a CIFAR pickle whose {key:?} is {what}; save .npy files instead"))
+}
+
+fn pickled_labels(pickle: &Pickle, key: &str, classes: usize) -> Result<Vec<u32>> {
+    let labels = pickle.get(key).map(|labels| pickle.labels(labels)).transpose()?;
+    let labels = labels.filter(|labels| labels.iter().all(|&label| (label as usize) < classes));
+    labels.ok_or_else(|| not_cifar(key, format_args!("a list of labels in 0..{classes}")))
+}
+
 /// A pickled batch as the binary version has it.
 #[cfg(feature = "download")]
-pub(crate) fn pickle_to_binary(pickle: Blob, cifar: Cifar) -> Result<Vec<u8>> {
-    let mut dict = Dict::parse(&pickle.bytes)?;
-    drop(pickle);
+pub(crate) fn pickle_to_binary(blob: Blob, cifar: Cifar) -> Result<Vec<u8>> {
+    let pickle = Pickle::parse(&blob)?;
+    let images = CifarBatch::from_pickle(&pickle, Some(cifar), &Room::Memory)?.images;
     let columns = cifar.label_keys().iter().zip(cifar.label_ranges());
     let columns: Vec<_> =
-        columns.map(|(key, &range)| dict.labels(key, range.into())).collect::<Result<_>>()?;
-    let len = columns[0].len();
-    ensure!(columns.iter().all(|labels| labels.len() == len), Data, "the lists of labels differ in length");
-    let mut records = Vec::with_capacity(len * cifar.record_len());
-    for (index, image) in dict.pixels(len, VALUES)?.chunks_exact(VALUES).enumerate() {
+        columns.map(|(key, &range)| pickled_labels(&pickle, key, range.into())).collect::<Result<_>>()?;
+    ensure!(
+        columns.iter().all(|labels| labels.len() == images.len),
+        Data,
+        "the lists of labels differ in length"
+    );
+    let mut records = Vec::with_capacity(images.len * cifar.record_len());
+    for (index, image) in images.each().enumerate() {
         records.extend(columns.iter().map(|labels| labels[index] as u8));
-        records.extend_from_slice(image);
+        records.extend_from_slice(image.bytes);
     }
     Ok(records)
 }

@@ -1,16 +1,16 @@
 //! Maps a file.
 
+use std::io::{self, BufRead, Read};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use memmap2::Mmap;
 
+use super::room::PIECE;
 use super::watch::MappedFile;
 use crate::error::{Error, Result, ensure};
-
-/// The most bytes that one packed file may decode to. Mapped files have no limit.
-const MAX_DECODED: u64 = 4 << 30;
 
 /// A larger file may not stay in memory, and each image would then read megabytes from the disk.
 #[cfg(target_os = "linux")]
@@ -53,15 +53,57 @@ impl Blob {
         let end = end.ok_or_else(|| Error::data("the archive is cut short; download it again"))?;
         Ok(Self { bytes: self.bytes.slice(start as usize..end as usize), file: self.file.clone() })
     }
+
+    /// Tells the system that these bytes won't be read again soon, so that one pass over a large file doesn't
+    /// count as the process's memory.
+    pub fn release(&self, range: Range<usize>) {
+        let _bytes = &self.bytes[range];
+        #[cfg(target_os = "linux")]
+        if self.file.is_some() && !_bytes.is_empty() {
+            #[expect(unsafe_code)]
+            // SAFETY: The pages lie in a shared, read-only map of a file, and come back unchanged when they
+            // are next read.
+            unsafe {
+                let before = _bytes.as_ptr().addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+                let start = _bytes.as_ptr().wrapping_sub(before).cast_mut();
+                libc::madvise(start.cast(), before + _bytes.len(), libc::MADV_DONTNEED);
+            }
+        }
+    }
+
+    pub fn scan(&self) -> Scan {
+        Scan { blob: self.clone(), at: 0, released: 0 }
+    }
 }
 
-pub fn check_decoded_size(size: u64) -> Result<()> {
-    ensure!(
-        size <= MAX_DECODED,
-        Data,
-        "this would unpack to {size} bytes or more, past the limit of {} GiB; if that size is right, unpack it \
-         yourself so that it can be mapped",
-        MAX_DECODED >> 30
-    );
-    Ok(())
+/// Reads a blob once, and releases what it has passed.
+pub struct Scan {
+    blob: Blob,
+    at: usize,
+    released: usize,
+}
+
+impl Scan {
+    pub fn rest(&self) -> &[u8] {
+        &self.blob.bytes[self.at..]
+    }
+}
+
+impl BufRead for Scan {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        Ok(self.rest())
+    }
+
+    fn consume(&mut self, len: usize) {
+        self.at += len;
+        if self.at - self.released >= 8 * PIECE {
+            self.blob.release(std::mem::replace(&mut self.released, self.at)..self.at);
+        }
+    }
+}
+
+impl Read for Scan {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.rest().read(buffer).inspect(|&len| self.consume(len))
+    }
 }

@@ -1,8 +1,9 @@
 //! The headers of IDX and `.npy` files, which both describe one array.
 
 use byteorder::{BigEndian, ByteOrder, LittleEndian};
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use npyz::{NpyHeader, Order};
 
+use super::numbers::{Item, Number};
 use super::sniff::explain;
 use crate::error::{Error, Result, ensure};
 
@@ -11,19 +12,12 @@ const NPY_MAGIC: &[u8] = b"\x93NUMPY";
 /// No header that is read is longer than this.
 pub const MAX_HEADER: usize = 4096;
 
-/// An element type.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Item {
-    pub size: usize,
-    pub signed: bool,
-    pub big_endian: bool,
-    pub is_float: bool,
-}
-
 pub struct Header {
-    pub format: &'static str,
+    pub is_idx: bool,
     pub item: Item,
     pub shape: Vec<u64>,
+    /// Whether the first axis changes fastest.
+    pub is_fortran: bool,
     /// Where the elements start.
     pub offset: usize,
 }
@@ -34,18 +28,12 @@ impl Header {
         bytes.starts_with(NPY_MAGIC) || matches!(bytes, [0, 0, 0x08 | 0x09 | 0x0b..=0x0e, 1..=4, ..])
     }
 
-    /// The header of an array of integers.
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let header = Self::parse_with_floats(bytes)?;
-        if header.item.is_float {
-            let order = if header.item.big_endian { '>' } else { '<' };
-            return Err(not_integers(&format!("'{order}f{}'", header.item.size)));
-        }
-        Ok(header)
+    /// Of elements that come with no header of their own.
+    pub fn plain(item: Item, shape: Vec<u64>) -> Self {
+        Self { is_idx: false, item, shape, is_fortran: false, offset: 0 }
     }
 
-    /// Takes a `.npy` array of floats too.
-    pub fn parse_with_floats(bytes: &[u8]) -> Result<Self> {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
         if !Self::is_at(bytes) {
             let start = bytes[..bytes.len().min(4)].escape_ascii();
             return Err(explain(
@@ -69,30 +57,20 @@ fn cut_short() -> Error {
     Error::data("the file is cut short within its header; download or write it again")
 }
 
-fn not_integers(found: &str) -> Error {
-    Error::data(format!(
-        "the elements are {found}; save images as uint8 from 0 to 255, and labels as integers"
-    ))
-}
-
 /// Two zero bytes, the element type, the rank, then each size. All is big-endian.
 fn idx(bytes: &[u8]) -> Result<Header> {
-    let (size, signed) = match bytes[2] {
-        0x08 => (1, false),
-        0x09 => (1, true),
-        0x0b => (2, true),
-        0x0c => (4, true),
-        _ => return Err(not_integers("floats")),
+    let (number, size) = match bytes[2] {
+        0x08 => (Number::Unsigned, 1),
+        0x09 => (Number::Signed, 1),
+        0x0b => (Number::Signed, 2),
+        0x0c => (Number::Signed, 4),
+        0x0d => (Number::Float, 4),
+        _ => (Number::Float, 8),
     };
     let offset = 4 + 4 * usize::from(bytes[3]);
     let sizes = bytes.get(4..offset).ok_or_else(cut_short)?;
     let shape = sizes.chunks_exact(4).map(|size| BigEndian::read_u32(size).into()).collect();
-    Ok(Header {
-        format: "IDX",
-        item: Item { size, signed, big_endian: true, is_float: false },
-        shape,
-        offset,
-    })
+    Ok(Header { is_idx: true, offset, ..Header::plain(Item { number, size, big_endian: size > 1 }, shape) })
 }
 
 fn npy(bytes: &[u8]) -> Result<Header> {
@@ -107,25 +85,10 @@ fn npy(bytes: &[u8]) -> Result<Header> {
     let count = |set: &[u8]| text.iter().filter(|byte| set.contains(byte)).count();
     ensure!(count(b"([{") <= 2 && count(b"0123456789") <= 19 && count(b"xX") == 0, Data, "{too_much}");
 
-    let header = NpyHeader::from_reader(bytes)
-        .map_err(|_| Error::data("the .npy header is damaged; write the file again with numpy.save"))?;
-    let item = match header.dtype() {
-        DType::Plain(kind)
-            if matches!(kind.type_char(), TypeChar::Int | TypeChar::Uint | TypeChar::Float) =>
-        {
-            Item {
-                size: kind.size_field() as usize,
-                signed: kind.type_char() == TypeChar::Int,
-                big_endian: kind.endianness() == Endianness::Big,
-                is_float: kind.type_char() == TypeChar::Float,
-            }
-        }
-        other => return Err(not_integers(&other.descr())),
-    };
-    ensure!(
-        header.order() == Order::C || header.shape().len() < 2,
-        Data,
-        "the array is in Fortran order; save numpy.ascontiguousarray of it"
-    );
-    Ok(Header { format: "NumPy", item, shape: header.shape().to_vec(), offset })
+    let header = NpyHeader::from_reader(bytes).map_err(|error| {
+        Error::data("the .npy header is damaged; write the file again with numpy.save").caused_by(error)
+    })?;
+    let (item, shape) =
+        (Item::from_code(header.dtype().descr().trim_matches('\''))?, header.shape().to_vec());
+    Ok(Header { is_fortran: header.order() == Order::Fortran, offset, ..Header::plain(item, shape) })
 }

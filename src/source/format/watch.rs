@@ -71,6 +71,11 @@ impl MappedFile {
         if self.original_hash.get().is_none() {
             self.hash_in_background();
         }
+        self.check_once()
+    }
+
+    /// The same for a file that is needed no longer, and so not worth a hash.
+    pub fn check_once(&self) -> Result<()> {
         self.compare().at(&self.path)
     }
 

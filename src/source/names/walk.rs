@@ -11,9 +11,15 @@ use crate::source::format::{RESTORE_TARGET, metadata};
 /// How many levels of folders below the given one are searched.
 pub const MAX_DEPTH: usize = 8;
 
+/// Names that begin with a dot, and the folders that macOS and Synology's disks keep beside pictures.
+pub fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    matches!(name, [b'.', ..] | b"__MACOSX" | b"@eaDir")
+}
+
 /// Offers each file to `take`, which says whether it is of use, and returns all that was passed over.
 ///
-/// Names that begin with a dot are skipped. Links are followed, but each folder is entered once, by
+/// Hidden names are skipped. Links are followed, but each folder is entered once, by
 /// its shortest path, so the time is bounded by the size of the real tree.
 pub fn walk(root: &Path, mut take: impl FnMut(&Path) -> bool) -> Result<Skipped> {
     let mut skipped = Skipped::default();
@@ -26,9 +32,8 @@ pub fn walk(root: &Path, mut take: impl FnMut(&Path) -> bool) -> Result<Skipped>
     let mut entered = HashSet::new();
     let mut queue = VecDeque::from([(root.to_owned(), 0)]);
     while let Some((folder, depth)) = queue.pop_front() {
-        let mut leave_out = |why: &str| skipped.add(folder.clone(), why);
         if depth > MAX_DEPTH {
-            leave_out("It is too deep; name a folder nearer to the data");
+            skipped.add_folder(folder, "It is too deep; name a folder nearer to the data");
             continue;
         }
         let entries = match fs::canonicalize(&folder)
@@ -36,12 +41,12 @@ pub fn walk(root: &Path, mut take: impl FnMut(&Path) -> bool) -> Result<Skipped>
         {
             Ok((true, entries)) => entries,
             Ok((false, _)) => {
-                leave_out("It is a link in a loop, or to a folder already searched");
+                skipped.add(folder, "It is a link in a loop, or to a folder already searched");
                 continue;
             }
             Err(error) if depth == 0 => return Err(error).at(root),
             Err(error) => {
-                leave_out(&error.to_string());
+                skipped.add_folder(folder, &error.to_string());
                 continue;
             }
         };
@@ -49,7 +54,7 @@ pub fn walk(root: &Path, mut take: impl FnMut(&Path) -> bool) -> Result<Skipped>
         for entry in entries {
             let entry = entry.at(&folder)?;
             let (path, kind) = (entry.path(), entry.file_type().at(&folder)?);
-            if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            if is_hidden(&path) {
                 skipped.add(path, "A name that begins with a dot isn't searched");
             } else if kind.is_dir() || (kind.is_symlink() && path.is_dir()) {
                 folders.push((kind.is_symlink(), path));

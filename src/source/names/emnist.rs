@@ -2,16 +2,12 @@
 
 use std::path::Path;
 
-use super::names::{dataset_in, file_name, located, well_known};
+use super::{dataset_in, file_name, located, well_known, words};
 use crate::error::{Result, ensure};
 
 const SETS: [&str; 6] = ["balanced", "byclass", "bymerge", "digits", "letters", "mnist"];
 const OTHER_PUBLISHED_WORDS: [&str; 9] =
     ["emnist", "train", "test", "t10k", "images", "idx", "idx3", "ubyte", "gz"];
-
-fn words(name: &str) -> impl Iterator<Item = &str> {
-    name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-}
 
 /// FEMNIST and the like are other datasets.
 fn mentions_emnist(name: &str) -> bool {

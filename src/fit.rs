@@ -12,13 +12,17 @@ pub(crate) fn with_longer_side(size: [usize; 2], longer: usize) -> [usize; 2] {
 
 /// The image as it is if it covers the canvas, and otherwise the least of its shape that does.
 #[inline]
-pub(crate) fn covering(
-    size @ [height, width]: [usize; 2],
+pub(crate) fn covering(size: [usize; 2], canvas: [usize; 2]) -> [usize; 2] {
+    if size[0] >= canvas[0] && size[1] >= canvas[1] { size } else { just_covering(size, canvas) }
+}
+
+/// The least size of the same shape that covers the canvas, be it larger or smaller.
+#[inline]
+pub(crate) fn just_covering(
+    [height, width]: [usize; 2],
     [least_height, least_width]: [usize; 2],
 ) -> [usize; 2] {
-    if height >= least_height && width >= least_width {
-        size
-    } else if least_height * width >= least_width * height {
+    if least_height * width >= least_width * height {
         [least_height, scaled(width, least_height, height)]
     } else {
         [scaled(height, least_width, width), least_width]

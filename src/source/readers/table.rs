@@ -1,0 +1,132 @@
+//! A table with a row for each image and a column for each pixel, be it CSV or Parquet.
+
+use crate::error::{Error, Result, ensure};
+use crate::source::Job;
+use crate::source::data::{Data, Pixels};
+use crate::source::format::{Array, Header, Item, Misfit, Output, Scale, label, rows};
+
+/// Best first. Hugging Face's CIFAR-100 has `fine_label`.
+const LABEL_NAMES: [&str; 8] = ["label", "fine_label", "labels", "class", "target", "y", "digit", "category"];
+/// What pandas, R and Kaggle call a column that only numbers the rows.
+const INDEX_NAMES: [&str; 6] = ["", "unnamed: 0", "__index_level_0__", "index", "id", "imageid"];
+const ROWS_AT_A_GLANCE: usize = 100;
+
+/// Gives each row's place, as a message names it, and its numbers, until it is told `false`.
+pub type Visit<'a> = &'a mut dyn FnMut(&dyn Fn() -> String, &[f64]) -> Result<bool>;
+
+pub trait Table {
+    /// A name for each column, which is `None` without a header.
+    fn columns(&self) -> &[Option<String>];
+    /// How many rows there seem to be, or 0 if that can't be told.
+    fn likely_len(&self) -> u64;
+    /// The numbers are those in the `wanted` columns, in order.
+    fn each_row(&self, wanted: &[usize], visit: Visit) -> Result<()>;
+}
+
+fn is_named(name: &Option<String>, wanted: &str) -> bool {
+    name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(wanted))
+}
+
+/// The one of the `columns` that the user chose, or else that has a label's name.
+pub fn label_column(names: &[Option<String>], columns: &[usize], job: Job) -> Result<Option<usize>> {
+    let named = |wanted: &str| columns.iter().copied().find(|&column| is_named(&names[column], wanted));
+    let Some(choice) = job.reading.label_column.as_deref() else {
+        return Ok(LABEL_NAMES.into_iter().find_map(named));
+    };
+    let by_place = match choice {
+        "first" => columns.first(),
+        "last" => columns.last(),
+        _ => None,
+    };
+    let message =
+        || format!("label_column is {choice:?}, and no column has that name; write a name, or first or last");
+    named(choice).or(by_place.copied()).map(Some).ok_or_else(|| Error::settings(message()))
+}
+
+pub fn read(table: &dyn Table, job: Job) -> Result<Data> {
+    let names = table.columns();
+    let is_index = |column: usize| INDEX_NAMES.iter().any(|name| is_named(&names[column], name));
+    let mut pixels: Vec<_> = (0..names.len()).filter(|&column| !is_index(column)).collect();
+    let has_spare = rows::square(pixels.len().saturating_sub(1)).is_some();
+    ensure!(
+        has_spare || rows::square(pixels.len()).is_some(),
+        Data,
+        "the table has {} columns, which aren't a square image's pixels, such as 784 or 3072, and perhaps a label; \
+         remove the others, or save .npy files",
+        pixels.len()
+    );
+    let (labels, is_by_zeros) = match has_spare.then(|| label_column(names, &pixels, job)).transpose()? {
+        None => (None, false),
+        Some(Some(column)) => (Some(column), false),
+        Some(None) => (Some(end_that_is_not_zero(table, &pixels, job)?), !job.is_glance),
+    };
+    // Among the pixels, the end that is away from the labels.
+    let zeros = is_by_zeros.then(|| if labels == Some(pixels[0]) { pixels.len() - 2 } else { 0 });
+    pixels.retain(|&column| Some(column) != labels);
+    let (width, wanted) = (pixels.len(), [&pixels[..], labels.as_slice()].concat());
+
+    let expected = if job.is_glance { 0 } else { table.likely_len().saturating_mul(width as u64) };
+    let (blob, classes) = Scale::try_each(|scale| {
+        let mut rows = Rows { output: job.room.output(expected)?, len: 0, labels: Vec::new(), misfit: None };
+        table.each_row(&wanted, &mut |place, numbers| {
+            if zeros.is_some_and(|at| numbers[at] != 0.0) {
+                return Err(which_column());
+            }
+            rows.add(place, numbers.split_at(width), scale, job)
+        })?;
+        rows.misfit.map_or_else(|| Ok(Ok((rows.output.finish()?, rows.labels))), |misfit| Ok(Err(misfit)))
+    })?;
+    let shape = vec![(blob.bytes.len() / width) as u64, width as u64];
+    let images = Array::new(Header::plain(Item::BYTE, shape), blob)?.images(job.kind, job.room)?;
+    Ok(Data::new(Pixels::Ready(images), labels.map(|_| classes)))
+}
+
+struct Rows<'a> {
+    output: Output<'a>,
+    len: usize,
+    labels: Vec<u32>,
+    misfit: Option<Misfit>,
+}
+
+impl Rows<'_> {
+    /// Returns whether to go on.
+    fn add(
+        &mut self,
+        place: &dyn Fn() -> String,
+        (pixels, labels): (&[f64], &[f64]),
+        scale: Scale,
+        job: Job,
+    ) -> Result<bool> {
+        for (byte, &value) in self.output.next(pixels.len())?.iter_mut().zip(pixels) {
+            let Some(fitting) = scale.byte(value) else {
+                self.misfit = Some(Misfit { image: self.len, place: place(), value });
+                return Ok(false);
+            };
+            *byte = fitting;
+        }
+        for &value in labels {
+            let message = || format!("{} has the label {value}; number the classes from 0", place());
+            self.labels.push(label(value).ok_or_else(|| Error::data(message()))?);
+        }
+        self.len += 1;
+        Ok(!job.is_glance || self.len < ROWS_AT_A_GLANCE)
+    }
+}
+
+/// A digit's corners are empty, so if one end column is all zero and the other isn't, that other is the label.
+/// This finds the first that isn't zero. The caller checks the rest.
+fn end_that_is_not_zero(table: &dyn Table, columns: &[usize], job: Job) -> Result<usize> {
+    let (ends, mut found) = ([columns[0], columns[columns.len() - 1]], None);
+    table.each_row(&ends, &mut |_, numbers| {
+        found = numbers.iter().position(|&number| number != 0.0).or(job.is_glance.then_some(0));
+        Ok(found.is_none())
+    })?;
+    found.map(|end| ends[end]).ok_or_else(which_column)
+}
+
+fn which_column() -> Error {
+    Error::data(
+        "no column is named \"label\", and the values don't show whether the first or the last holds the labels; \
+         set label_column to first, last or a column's name",
+    )
+}
