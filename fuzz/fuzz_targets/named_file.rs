@@ -1,4 +1,4 @@
-//! One file of any format: IDX, `.npy`, a CIFAR batch or pickle, or any of them in gzip.
+//! One file of any format: an array, a batch, a pickle, a table, Parquet or a picture, or such a file in gzip.
 #![no_main]
 
 use mnist_overlay::{Backgrounds, Digits, Loader, inspect};

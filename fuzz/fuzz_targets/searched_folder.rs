@@ -4,7 +4,9 @@
 type File = (&'static str, &'static [u8]);
 
 /// Each with sound files that make a search read it.
-const CASES: [(&str, &[File]); 4] = [
+const CASES: [(&str, &[File]); 6] = [
+    ("mnist.pkl.gz", &[]),
+    ("cifar10.npz", &[]),
     ("mnist.npz", &[]),
     ("cifar-10-python.tar.gz", &[]),
     (

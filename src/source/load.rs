@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::data::{Data, Pixels};
 use super::find::Files;
-use super::format::MappedFile;
+use super::format::{Cifar, MappedFile};
 use super::indexed::check_labels;
-use super::names::file_name;
+use super::names::{Format, file_name};
 use super::readers::Reader;
 use super::{Job, Kind, ink, pictures};
 use crate::error::{At, Error, Result, ensure};
-use crate::source::format::Cifar;
 
 /// One file or folder of images.
 pub fn read(reader: &Reader, path: &Path, job: Job) -> Result<Data> {
@@ -23,7 +22,8 @@ pub fn read(reader: &Reader, path: &Path, job: Job) -> Result<Data> {
 
 /// The files that a search found, which are read as their names say.
 pub fn found(files: &Files, job: Job) -> Result<Data> {
-    join(files.paths.iter().map(|path| read(Reader::of(files.format), path, files.job(job))), job)
+    let read = files.paths.iter().map(|path| read(Reader::of(files.format), path, files.job(job)));
+    join(as_pair(read, files.format == Format::Idx), job)
 }
 
 /// The files that the user named, which are read as their content says.
@@ -32,7 +32,17 @@ pub fn named(paths: &[PathBuf], job: Job) -> Result<Data> {
         |path: &Path| Cifar::BOTH.iter().any(|cifar| cifar.name_files().contains(&&*file_name(path)));
     // A shell's `*` takes in the class names too, which are read from beside the batches.
     let paths = paths.iter().filter(|path| job.kind == Kind::Digits || !names_classes(path) || path.is_dir());
-    join(paths.map(|path| read(Reader::by_content(path)?, path, job)), job)
+    join(as_pair(paths.map(|path| read(Reader::by_content(path)?, path, job)), job.kind == Kind::Digits), job)
+}
+
+/// In a pair the second file must be labels. If it held images, the two would be joined.
+fn as_pair(files: impl Iterator<Item = Result<Data>>, is_pair: bool) -> impl Iterator<Item = Result<Data>> {
+    files.enumerate().map(move |(at, file)| match file? {
+        file if is_pair && at == 1 && !file.pixels.is_empty() => {
+            Err(Error::data("these are images, so name the label file here")).at(&file.path)
+        }
+        file => Ok(file),
+    })
 }
 
 /// What a file's images look like, where its name doesn't say. The error is that for digits.
@@ -124,7 +134,7 @@ fn hand_out_labels(all: Vec<Data>) -> Result<Vec<Data>> {
             }
             _ => {
                 let message = "these are labels, so name the images first, and this as their labels";
-                return Err(Error::data(message)).at(&file.path);
+                return Err(Error::settings(message)).at(&file.path);
             }
         }
         follows_images = has_images;

@@ -40,6 +40,10 @@ pub fn searched(root: &Path, name: Option<&str>, job: Job) -> Result<Data> {
 }
 
 pub fn named(paths: &[PathBuf], job: Job) -> Result<Data> {
+    let paths = match paths {
+        [images, labels] if job.kind == Kind::Digits && images == labels => &paths[..1],
+        _ => paths,
+    };
     let paths: Vec<_> =
         paths.iter().flat_map(|path| packed_files(path).unwrap_or(vec![path.clone()])).collect();
     if job.kind == Kind::Digits {
@@ -48,17 +52,6 @@ pub fn named(paths: &[PathBuf], job: Job) -> Result<Data> {
             Settings,
             "name the digits' folder or file, and at most one file of labels"
         );
-    }
-    if let [images, labels] = &paths[..]
-        && job.kind == Kind::Digits
-    {
-        // Two files of images would otherwise be joined.
-        let given = load::read(Reader::by_content(labels)?, labels, Job { is_glance: true, ..job })?;
-        match (given.pixels.is_empty(), images == labels && given.labels.is_some()) {
-            (true, _) => {}
-            (_, true) => return named(&paths[..1], job),
-            _ => return Err(Error::data("these are images, so name the label file here")).at(labels),
-        }
     }
     labelled(load::named(&paths, job)?, job)
 }

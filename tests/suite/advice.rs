@@ -9,12 +9,9 @@ use crate::forms::idx_pair;
 
 /// Sound files that aren't read, each with a word for what it is.
 fn unread() -> Vec<(Vec<u8>, &'static str)> {
-    let table = format!("7{}\n", ",0".repeat(784)).repeat(2).into_bytes();
     vec![
-        (gzip(&table), "CSV"),
-        (table, "CSV"),
         (b"id;label\r\n1;7\r\n".to_vec(), "CSV"),
-        (b"PAR1\x15\x04\x00".to_vec(), "Parquet"),
+        (npz(Stored, &[("test/data.pkl", b"")]), "PyTorch"),
         (b"MATLAB 5.0 MAT-file\x00\x01".to_vec(), "MATLAB"),
         (b"\x80\x02]]\x86.".to_vec(), "pickle"),
         (b"\x80\x02}U\x06images]s.".to_vec(), "pickle"),
@@ -52,7 +49,7 @@ fn labels_are_asked_for_only_where_they_would_help() {
         fails(&mut command(folder(&[("file", bytes)]).path(), "bench --digits file"), code, advice);
     };
     run(&images, 2, "name their labels too");
-    run(&labels, 2, "name the images as the digits");
+    run(&labels, 2, "name the images first");
     run(&batch, 2, "give it as the backgrounds");
     run(&images[..99], 1, "cut short");
     unread().iter().for_each(|(bytes, what)| run(bytes, 1, what));
@@ -60,16 +57,16 @@ fn labels_are_asked_for_only_where_they_would_help() {
 
 #[test]
 fn a_search_that_finds_nothing_lists_what_it_skipped() {
-    let root = folder(&[("mnist.pkl.gz", b""), ("own.npz", b""), (".cache/x", b""), ("test_batch", b"")]);
-    (0..9).for_each(|index| drop(put(&root, &format!("7/{index}.PNG"), "")));
+    let root = folder(&[("mnist.mat", b""), ("own.npz", b""), (".cache/x", b""), ("test_batch", b"")]);
+    (0..9).for_each(|index| drop(put(&root, &format!("{index}/a.PNG"), "")));
     assert_refused(
         Digits::open(&root, Split::Test),
         &[
-            "\"mnist.pkl.gz\"",
+            "\"mnist.mat\": It is a MATLAB file",
             "\"own.npz\": An archive",
             "\".cache\": A name that begins with a dot",
             "\"cifar-10\": It holds backgrounds",
-            "\"7/0.PNG\", \"7/1.PNG\", \"7/2.PNG\", \"7/3.PNG\" and 5 more: Folders of images",
+            "\"0\", \"1\", \"2\", \"3\" and 5 more: Its pictures are in no folder named train or test",
         ],
     );
 }

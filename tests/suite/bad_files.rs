@@ -38,8 +38,6 @@ fn bad_digit_files_say_why() {
     let (packed, colour) = (gzip(&images), npy("|u1", "3, 32, 32, 3", &background_pixels(3)));
     let mut bad_crc = packed.clone();
     bad_crc[packed.len() - 6] ^= 1;
-    let fortran =
-        String::from_utf8_lossy(&npy("|u1", "3, 28, 28", &[0; 3 * 784])[1..]).replace("False", "True ");
     let cases: &[(&[u8], &[u8], &[&str])] = &[
         (&images[..images.len() - 784], &labels, &[IMAGES, "cut short", "again"]),
         (&images[..9], &labels, &[IMAGES, "cut short"]),
@@ -52,10 +50,9 @@ fn bad_digit_files_say_why() {
         (&idx(8, &[3, 2, 10, 20], &[0; 1200]), &labels, &["[3, 2, 10, 20]", "reshape"]),
         (&idx(8, &[3, 0, 28], &[]), &labels, &["0x28", "from 1 to"]),
         (&idx(8, &[0, 28, 28], &[]), &idx(8, &[0], &[]), &["no images"]),
-        (&idx(0x0d, &[3, 28, 28], &[0; 12 * 784]), &labels, &["floats", "uint8"]),
-        (&npy("<f4", "3, 28, 28", &[0; 12 * 784]), &labels, &["<f4", "uint8"]),
-        (&npy("<i8", "3, 28, 28", &[0; 24 * 784]), &labels, &["int64", "uint8"]),
-        (&[b"\x93", fortran.as_bytes()].concat(), &labels, &["Fortran"]),
+        (&idx(0x0d, &[3, 28, 28], &[0xbf; 12 * 784]), &labels, &["normalised", "uint8"]),
+        (&npy("<i8", "3, 28, 28", &[1; 24 * 784]), &labels, &["image 0", "0 to 255"]),
+        (&npy("<c8", "3, 28, 28", &[0; 24 * 784]), &labels, &["<c8", "uint8"]),
         (&colour, &labels, &["in colour"]),
         (&images, &npy("|i1", "3,", &[0, 255, 0]), &["label 1 is negative"]),
         (&idx(8, &[u32::MAX, 28, 28], &[0; 784]), &labels, &["cut short", "3367254359296 bytes"]),
@@ -116,7 +113,7 @@ fn pickles_that_nest_or_multiply_are_refused() {
     for pickle in [nested, doubling, duplicating] {
         assert_refused(
             Backgrounds::open(folder(&[("test_batch", &pickle)]), Split::Test),
-            &["plain lists and arrays"],
+            &["pickle", "save .npy files"],
         );
     }
 }
@@ -129,7 +126,7 @@ fn a_search_never_takes_the_other_split_and_says_what_it_looked_for() {
     assert_refused(Digits::open(root.path().join(IMAGES), Split::Train), &["lacks train-images-idx3-ubyte"]);
     assert_refused(Backgrounds::open(&root, Split::Test), &["no backgrounds found", "data_batch_1.bin"]);
     for (name, remark) in
-        [("data.npy", "name the files"), ("train.parquet", "Parquet"), ("0/1.png", "Folders of images")]
+        [("data.npy", "name the files"), ("all.parquet", "no split"), ("0/1.png", "take it whole")]
     {
         assert_refused(
             Digits::open(folder(&[(name, &images)]), Split::Train),

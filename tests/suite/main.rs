@@ -1,6 +1,7 @@
 //! The tests, through the public API and the real command. One binary, so that it links once.
 
 mod advice;
+mod arrays;
 mod bad_files;
 mod canvas;
 #[cfg(unix)]
@@ -21,6 +22,8 @@ mod noise;
 #[cfg(all(feature = "cli", target_os = "linux", target_env = "gnu"))]
 mod odd_disk;
 mod parsers;
+#[cfg(feature = "images")]
+mod pictures;
 mod pixels;
 mod real_files;
 mod recipes;
@@ -31,4 +34,5 @@ mod shards;
 mod sheet;
 mod stored;
 mod stream;
+mod tables;
 mod vectors;

@@ -13,6 +13,7 @@ use super::table::{self, Table, Visit};
 use crate::error::{At, Error, Result, ensure};
 use crate::source::Job;
 use crate::source::data::{Data, Pixels};
+use crate::source::format::rows::FEWEST_VALUES;
 use crate::source::format::{Blob, MappedFile, explain, label};
 use crate::source::pictures::{Album, Picture};
 
@@ -45,11 +46,11 @@ pub fn read(path: &Path, job: Job) -> Result<Data> {
         _ => return Err(Error::data("several columns could hold the pictures; name one of them \"image\"")),
     };
 
+    // A few bytes can stand for billions of labels, so the pictures' least size is checked first.
+    job.room.check((len as u64).saturating_mul(FEWEST_VALUES as u64))?;
     let others: Vec<_> = (0..names.len()).filter(|&other| names[other] != names[column]).collect();
     let (labels, class_names) = match table::label_column(&names, &others, job)? {
-        Some(labels) => {
-            (read_labels(&parquet, labels, len)?, class_names(&parquet, names[labels].as_deref()))
-        }
+        Some(labels) => (read_labels(&parquet, labels)?, class_names(&parquet, names[labels].as_deref())),
         None => (None, None),
     };
     let album = Rc::new(Pictures { file, path: path.to_owned(), column, len });
@@ -57,14 +58,8 @@ pub fn read(path: &Path, job: Job) -> Result<Data> {
 }
 
 /// `None` if all are −1, as the hub has it for a split whose labels are secret.
-fn read_labels(parquet: &Parquet, column: usize, len: usize) -> Result<Option<Vec<u32>>> {
+fn read_labels(parquet: &Parquet, column: usize) -> Result<Option<Vec<u32>>> {
     let (mut column, mut labels, mut secret) = (Column::new(column), Vec::new(), 0);
-    ensure!(
-        u32::try_from(len).is_ok(),
-        Data,
-        "{len} images are past the limit of {}; split them up",
-        u32::MAX
-    );
     while let numbers @ [_, ..] = &column.numbers(parquet, NUMBERS_AT_ONCE)?[..] {
         for &number in numbers {
             match label(number) {

@@ -74,7 +74,7 @@ impl Column {
         read: impl Fn(&mut ColumnReader, &mut Vec<i16>) -> Result<Option<(usize, Vec<T>)>>,
     ) -> Result<Vec<T>> {
         let column = file.metadata().file_metadata().schema_descr().column(self.index);
-        let name = column.path();
+        let (name, stated) = (column.path(), file.metadata().file_metadata().num_rows());
         loop {
             if let Some(reader) = &mut self.reader {
                 let read = if column.max_rep_level() == 0 { read(reader, &mut self.levels)? } else { None };
@@ -89,12 +89,11 @@ impl Column {
                     )));
                 }
                 self.rows += rows;
-                if rows > 0 {
+                if rows > 0 && self.rows as i64 <= stated {
                     return Ok(values);
                 }
             }
-            if self.next_group == file.num_row_groups() {
-                let stated = file.metadata().file_metadata().num_rows();
+            if self.next_group == file.num_row_groups() || self.rows as i64 > stated {
                 ensure!(
                     self.rows as i64 == stated,
                     Data,

@@ -47,6 +47,11 @@ pub fn read(table: &dyn Table, job: Job) -> Result<Data> {
     let names = table.columns();
     let is_index = |column: usize| INDEX_NAMES.iter().any(|name| is_named(&names[column], name));
     let mut pixels: Vec<_> = (0..names.len()).filter(|&column| !is_index(column)).collect();
+    if let Some(numbered) = numbered_pixels(names)
+        && let Some(labels) = label_column(names, &pixels, job)?.filter(|it| !numbered.contains(it))
+    {
+        return read_columns(table, &numbered, Some(labels), None, job);
+    }
     let has_spare = rows::square(pixels.len().saturating_sub(1)).is_some();
     ensure!(
         has_spare || rows::square(pixels.len()).is_some(),
@@ -60,11 +65,41 @@ pub fn read(table: &dyn Table, job: Job) -> Result<Data> {
         Some(Some(column)) => (Some(column), false),
         Some(None) => (Some(end_that_is_not_zero(table, &pixels, job)?), !job.is_glance),
     };
-    // Among the pixels, the end that is away from the labels.
-    let zeros = is_by_zeros.then(|| if labels == Some(pixels[0]) { pixels.len() - 2 } else { 0 });
+    let other_end = if labels == Some(pixels[0]) { pixels[pixels.len() - 1] } else { pixels[0] };
     pixels.retain(|&column| Some(column) != labels);
-    let (width, wanted) = (pixels.len(), [&pixels[..], labels.as_slice()].concat());
+    let numbered = numbered_pixels(names)
+        .filter(|it| it.len() == pixels.len() && it.iter().all(|&it| Some(it) != labels));
+    read_columns(table, &numbered.unwrap_or(pixels), labels, is_by_zeros.then_some(other_end), job)
+}
 
+/// The columns that are named like `pixel12` or `3x4`, in the order of those numbers, if they make an image. A
+/// table may have them sorted as text, or have other columns too.
+fn numbered_pixels(names: &[Option<String>]) -> Option<Vec<usize>> {
+    let numbers = |name: &str| match name.split_once('x').map(|(row, column)| (row.parse(), column.parse())) {
+        Some((Ok(row), Ok(column))) => Some((String::new(), row, column)),
+        _ => {
+            let word = name.trim_end_matches(|c: char| c.is_ascii_digit());
+            Some((word.to_owned(), 0u32, name[word.len()..].parse::<u32>().ok()?))
+        }
+    };
+    let all = names.iter().enumerate().filter_map(|(column, name)| Some((numbers(name.as_ref()?)?, column)));
+    let mut all: Vec<_> = all.collect();
+    all.sort();
+    let alike = all.chunk_by(|a, b| a.0.0 == b.0.0).max_by_key(|alike| alike.len())?;
+    let is_whole = rows::square(alike.len()).is_some() && 2 * alike.len() > names.len();
+    is_whole.then(|| alike.iter().map(|(_, column)| *column).collect())
+}
+
+/// The column `zeros` must be all zero, or else the labels' column isn't known after all.
+fn read_columns(
+    table: &dyn Table,
+    pixels: &[usize],
+    labels: Option<usize>,
+    zeros: Option<usize>,
+    job: Job,
+) -> Result<Data> {
+    let (width, wanted) = (pixels.len(), [pixels, labels.as_slice()].concat());
+    let zeros = pixels.iter().position(|&column| Some(column) == zeros);
     let expected = if job.is_glance { 0 } else { table.likely_len().saturating_mul(width as u64) };
     let (blob, classes) = Scale::try_each(|scale| {
         let mut rows = Rows { output: job.room.output(expected)?, len: 0, labels: Vec::new(), misfit: None };

@@ -117,3 +117,12 @@ pub fn names_pickle(key: &str, count: usize) -> Vec<u8> {
 pub fn label_bytes(len: usize, classes: usize) -> Vec<u8> {
     (0..len).map(|index| (index % classes) as u8).collect()
 }
+
+#[cfg(feature = "images")]
+pub fn png(colour: png::ColorType, [height, width]: [u32; 2], pixels: &[u8]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(colour);
+    encoder.write_header().unwrap().write_image_data(pixels).unwrap();
+    file
+}
