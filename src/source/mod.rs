@@ -15,6 +15,7 @@ mod ink;
 mod inspect;
 mod load;
 mod names;
+mod parallel;
 mod paths;
 mod pictures;
 mod public;

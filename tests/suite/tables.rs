@@ -70,6 +70,14 @@ fn the_label_column_is_never_guessed() {
 }
 
 #[test]
+fn a_table_that_is_read_in_pieces_keeps_its_order_and_its_rows_numbers() {
+    let text = format!("A title\n{}", csv(|label, pixels| format!("{label},{pixels}")).repeat(100));
+    let all = Digits::from_bytes(pixels().repeat(100), 28, labels(12).repeat(100)).unwrap();
+    assert_digits(open(&text), all);
+    assert_refused(open(&text[..text.len() - 99]), &["row 1201"]);
+}
+
+#[test]
 fn a_bad_row_is_named() {
     let text = csv(|label, pixels| format!("{label},{pixels}"));
     assert_refused(open(&text[..text.len() - 99]), &["row 12", "cut short"]);

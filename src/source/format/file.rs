@@ -89,6 +89,14 @@ impl Scan {
     }
 }
 
+impl Drop for Scan {
+    fn drop(&mut self) {
+        if self.at >= PIECE {
+            self.blob.release(self.released..self.at);
+        }
+    }
+}
+
 impl BufRead for Scan {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         Ok(self.rest())

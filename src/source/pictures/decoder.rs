@@ -1,22 +1,23 @@
 //! Turns all the pictures of one source into pixels.
 
 use super::reshape::reshape;
-use super::{Album, Measures, Picture, codec, parallel};
+use super::{Album, Measures, Picture, codec};
 use crate::error::{Error, Result, ensure};
 use crate::fit;
 use crate::image::{Form, Storage, Stored};
 use crate::kernel::Cutter;
 use crate::source::format::{Output, Room};
 use crate::source::indexed::{Images, form};
-use crate::source::{Job, Kind, ink};
+use crate::source::{Job, Kind, ink, parallel};
 
 /// A batch of pictures ends at this many, or once their files or their pixels have this many bytes.
 const BATCH_LEN: usize = 4096;
-const BATCH_BYTES: usize = 16 << 20;
+const BATCH_BYTES: usize = 32 << 20;
+const HUGE_PAGE: usize = 2 << 20;
 
 /// The memory that all threads together may use for whole pictures. Fewer work at once on large ones.
 const WORKING_MEMORY: usize = 2 << 30;
-const WORKING_MEMORY_TO_DISK: usize = 140 << 20;
+const WORKING_MEMORY_TO_DISK: usize = 120 << 20;
 
 pub struct Decoder<'a> {
     job: Job<'a>,
@@ -120,6 +121,11 @@ impl<'a> Decoder<'a> {
             let len_of = |at: usize| all.get(at).map_or(0, |&measures| self.form_of(measures).stored_bytes());
             let batch = next_batch(&mut pictures, len_of)?;
             let mut rest = output.next((0..batch.len()).map(len_of).sum())?;
+            // Neighbours share a huge page, and two threads that reach a fresh one together would both clear it.
+            parallel::map(rest.chunks_mut(HUGE_PAGE).collect(), usize::MAX, |(): &mut (), page| {
+                page[page.len() - 1] = 0;
+                Ok(())
+            })?;
             let targets: Vec<_> = (0..batch.len()).flat_map(|at| rest.split_off_mut(..len_of(at))).collect();
             let measures = all.split_off(..batch.len()).filter(|it| !it.is_empty()).ok_or_else(changed)?;
 

@@ -6,7 +6,6 @@
 #[cfg(feature = "images")]
 mod codec;
 mod decoder;
-mod parallel;
 mod reshape;
 #[cfg(feature = "images")]
 mod upright;

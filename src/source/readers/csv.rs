@@ -2,6 +2,7 @@
 
 use std::io::{Read, Take};
 use std::path::Path;
+use std::sync::Arc;
 
 use csv::{ByteRecord, ReaderBuilder};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -47,7 +48,7 @@ pub fn read(path: &Path, job: Job) -> Result<Data> {
     let head = format::head(&blob, HEAD)?;
     let delimiter =
         delimiter(&head).ok_or_else(|| explain(&head, "this is no table of pixels; save .npy files"))?;
-    let mut csv = Csv { blob, delimiter, columns: Vec::new(), skipped: 0, likely_len: 0 };
+    let mut csv = Csv { blob, delimiter, columns: Arc::default(), skipped: 0, likely_len: 0 };
     csv.find_start()?;
     table::read(&csv, job)
 }
@@ -55,7 +56,7 @@ pub fn read(path: &Path, job: Job) -> Result<Data> {
 struct Csv {
     blob: Blob,
     delimiter: u8,
-    columns: Vec<Option<String>>,
+    columns: Arc<[Option<String>]>,
     /// The rows before the first image: a title and a header.
     skipped: usize,
     likely_len: u64,
@@ -95,6 +96,10 @@ impl Lines {
 }
 
 impl Csv {
+    fn is_utf16(&self) -> bool {
+        matches!(self.blob.bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+    }
+
     fn lines(&self) -> Lines {
         let text: Box<dyn Read> = Box::new(text(format::content(&self.blob)));
         let mut options = ReaderBuilder::new();
@@ -124,9 +129,8 @@ impl Csv {
         // A table states no length, so the first rows stand for all.
         let start = lines.reader.position().byte();
         let sampled = (0..1000).take_while(|_| matches!(lines.advance(), Ok(Some(_)))).count() as u64;
-        let is_wide = self.blob.bytes.iter().take(64).any(|&byte| byte == 0);
         if sampled == 1000 && !is_gzip(&self.blob.bytes) {
-            let len = self.blob.bytes.len() as u64 >> u8::from(is_wide);
+            let len = self.blob.bytes.len() as u64 >> u8::from(self.is_utf16());
             self.likely_len = len * sampled / (lines.reader.position().byte() - start);
         }
         Ok(())
@@ -140,6 +144,20 @@ impl Table for Csv {
 
     fn likely_len(&self) -> u64 {
         self.likely_len
+    }
+
+    /// Cut after line ends. One within quotes leaves a short row, which is a fault.
+    fn pieces(&self) -> Vec<Box<dyn Table + '_>> {
+        let (mut pieces, mut rest) = (Vec::<Box<dyn Table>>::new(), self.blob.bytes.clone());
+        while !rest.is_empty() && !is_gzip(&self.blob.bytes) && !self.is_utf16() {
+            let line_end = rest.iter().skip(PIECE).position(|&byte| byte == b'\n');
+            let bytes = rest.split_to(line_end.map_or(rest.len(), |at| PIECE + at + 1));
+            let (blob, skipped) =
+                (Blob { bytes, ..self.blob.clone() }, if pieces.is_empty() { self.skipped } else { 0 });
+            blob.release(0..blob.bytes.len());
+            pieces.push(Box::new(Self { blob, skipped, columns: self.columns.clone(), ..*self }));
+        }
+        pieces
     }
 
     fn each_row(&self, wanted: &[usize], visit: Visit) -> Result<()> {

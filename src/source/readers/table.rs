@@ -1,26 +1,31 @@
 //! A table with a row for each image and a column for each pixel, be it CSV or Parquet.
 
 use crate::error::{Error, Result, ensure};
-use crate::source::Job;
 use crate::source::data::{Data, Pixels};
-use crate::source::format::{Array, Header, Item, Misfit, Output, Scale, label, rows};
+use crate::source::format::{Array, Header, Item, Misfit, Output, Room, Scale, label, rows};
+use crate::source::{Job, parallel};
 
 /// Best first. Hugging Face's CIFAR-100 has `fine_label`.
 const LABEL_NAMES: [&str; 8] = ["label", "fine_label", "labels", "class", "target", "y", "digit", "category"];
 /// What pandas, R and Kaggle call a column that only numbers the rows.
 const INDEX_NAMES: [&str; 6] = ["", "unnamed: 0", "__index_level_0__", "index", "id", "imageid"];
 const ROWS_AT_A_GLANCE: usize = 100;
+const PIECES_AT_ONCE: usize = 32;
 
 /// Gives each row's place, as a message names it, and its numbers, until it is told `false`.
 pub type Visit<'a> = &'a mut dyn FnMut(&dyn Fn() -> String, &[f64]) -> Result<bool>;
 
-pub trait Table {
+pub trait Table: Sync {
     /// A name for each column, which is `None` without a header.
     fn columns(&self) -> &[Option<String>];
     /// How many rows there seem to be, or 0 if that can't be told.
     fn likely_len(&self) -> u64;
     /// The numbers are those in the `wanted` columns, in order.
     fn each_row(&self, wanted: &[usize], visit: Visit) -> Result<()>;
+    /// The same rows as smaller tables that can be read side by side, if that is possible.
+    fn pieces(&self) -> Vec<Box<dyn Table + '_>> {
+        Vec::new()
+    }
 }
 
 fn is_named(name: &Option<String>, wanted: &str) -> bool {
@@ -101,8 +106,8 @@ fn read_columns(
     let (width, wanted) = (pixels.len(), [pixels, labels.as_slice()].concat());
     let zeros = pixels.iter().position(|&column| Some(column) == zeros);
     let expected = if job.is_glance { 0 } else { table.likely_len().saturating_mul(width as u64) };
-    let (blob, classes) = Scale::try_each(|scale| {
-        let mut rows = Rows { output: job.room.output(expected)?, len: 0, labels: Vec::new(), misfit: None };
+    let read = |table: &dyn Table, scale, output| {
+        let mut rows = Rows { output, len: 0, labels: Vec::new(), misfit: None };
         table.each_row(&wanted, &mut |place, numbers| {
             if zeros.is_some_and(|at| numbers[at] != 0.0) {
                 return Err(which_column());
@@ -110,7 +115,26 @@ fn read_columns(
             rows.add(place, numbers.split_at(width), scale, job)
         })?;
         rows.misfit.map_or_else(|| Ok(Ok((rows.output.finish()?, rows.labels))), |misfit| Ok(Err(misfit)))
-    })?;
+    };
+    let pieces = if job.is_glance { Vec::new() } else { table.pieces() };
+    let in_pieces = |scale| {
+        let (mut output, mut classes) = (job.room.output(expected).ok()?, Vec::new());
+        for some in pieces.chunks(PIECES_AT_ONCE) {
+            let read = |(): &mut (), piece| read(piece, scale, Room::Memory.output(0)?);
+            for piece in parallel::map(some.iter().map(|it| &**it).collect(), usize::MAX, read).ok()? {
+                let (pixels, labels) = piece.ok()?;
+                output.write(&pixels.bytes).ok()?;
+                classes.extend(labels);
+            }
+        }
+        Some(Ok((output.finish().ok()?, classes)))
+    };
+    // A piece doesn't know its rows' numbers, so after any fault the whole table is read, to name it.
+    let (blob, classes) =
+        Scale::try_each(|scale| match (pieces.len() > 1).then(|| in_pieces(scale)).flatten() {
+            Some(all) => Ok(all),
+            None => read(table, scale, job.room.output(expected)?),
+        })?;
     let shape = vec![(blob.bytes.len() / width) as u64, width as u64];
     let images = Array::new(Header::plain(Item::BYTE, shape), blob)?.images(job.kind, job.room)?;
     Ok(Data::new(Pixels::Ready(images), labels.map(|_| classes)))
