@@ -69,8 +69,12 @@ def row(name: str, path: Path, tenfold: Path, peer_name: str, peer: Callable[[Pa
 
 
 def write_table(path: Path) -> None:
-    images = np.frombuffer(gzip.open(DATA / "mnist/train-images-idx3-ubyte.gz").read(), "u1", offset=16)
-    labels = np.frombuffer(gzip.open(DATA / "mnist/train-labels-idx1-ubyte.gz").read(), "u1", offset=8)
+    images = np.frombuffer(
+        gzip.decompress((DATA / "mnist/train-images-idx3-ubyte.gz").read_bytes()), "u1", offset=16
+    )
+    labels = np.frombuffer(
+        gzip.decompress((DATA / "mnist/train-labels-idx1-ubyte.gz").read_bytes()), "u1", offset=8
+    )
     cells = [str(value) for value in range(256)]
     rows = np.c_[labels, images.reshape(-1, 784)].tolist()
     path.write_text("".join(",".join([cells[value] for value in values]) + "\n" for values in rows))
@@ -81,13 +85,27 @@ def main(scratch: Path) -> None:
     (scratch / "hub").mkdir()
     for copy in range(10):
         shutil.copytree(DATA / "BSDS500/train", scratch / f"photos/{copy}")
-        shutil.copy(DATA / "hub/test-00000-of-00001.parquet", scratch / f"hub/test-{copy:05}-of-00010.parquet")
+        shutil.copy(
+            DATA / "hub/test-00000-of-00001.parquet", scratch / f"hub/test-{copy:05}-of-00010.parquet"
+        )
         with (scratch / "tenfold.csv").open("ab") as file:
             file.write((scratch / "once.csv").read_bytes())
     print("| Files | Opening | Speed against | Ten times as much | `pack` of that |\n|---|--:|---|--:|--:|")
-    row("BSDS500's 200 training photographs", DATA / "BSDS500/train", scratch / "photos", "Pillow", with_pillow)
+    row(
+        "BSDS500's 200 training photographs",
+        DATA / "BSDS500/train",
+        scratch / "photos",
+        "Pillow",
+        with_pillow,
+    )
     row("The hub's 10,000 test digits", DATA / "hub", scratch / "hub", "pyarrow with Pillow", with_pyarrow)
-    row("CSV of 60,000 digits", scratch / "once.csv", scratch / "tenfold.csv", "`pandas.read_csv`", with_pandas)
+    row(
+        "CSV of 60,000 digits",
+        scratch / "once.csv",
+        scratch / "tenfold.csv",
+        "`pandas.read_csv`",
+        with_pandas,
+    )
 
 
 with tempfile.TemporaryDirectory() as folder:

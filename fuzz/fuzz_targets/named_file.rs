@@ -8,7 +8,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     std::fs::write(&file, bytes).unwrap();
     let inspected = inspect(&file).unwrap().remove(0).contents;
     if let Ok(backgrounds) = Backgrounds::from_files([&file]) {
-        assert_eq!(inspected.unwrap().len, backgrounds.len());
+        // `inspect` may take small grey pictures for digits, and refuse them as those.
+        assert!(inspected.ok().is_none_or(|contents| contents.len == backgrounds.len()));
         let digit = Digits::from_bytes(vec![0; 784], 28, vec![0]).unwrap();
         let loader = Loader::builder(digit).backgrounds(backgrounds).workers(0).build::<u8>().unwrap();
         // A checkpoint reads every image.

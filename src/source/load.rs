@@ -49,7 +49,8 @@ fn as_pair(files: impl Iterator<Item = Result<Data>>, is_pair: bool) -> impl Ite
 pub fn likely_kind(reader: &Reader, path: &Path, job: Job) -> Result<Kind> {
     let glance = |kind| read(reader, path, Job { kind, is_glance: true, ..job });
     match glance(Kind::Digits) {
-        Ok(Data { pixels, .. }) => match pixels.first() {
+        Ok(Data { pixels, labels, .. }) => match pixels.first() {
+            Some(Pixels::Encoded(_)) if labels.is_none() => Ok(Kind::Backgrounds),
             Some(Pixels::Encoded(album)) => pictures::likely_kind(&**album),
             _ => Ok(Kind::Digits),
         },

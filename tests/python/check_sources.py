@@ -62,13 +62,22 @@ def arrays():
     for images in [*floats, ROWS / 256, ROWS.astype("f4"), ROWS.astype(int), np.asfortranarray(DIGITS)]:
         check(["--digits", saved(images), "--labels", saved(np.eye(10)[LABELS])], DIGITS, LABELS)
     check(["--digits", saved(DIGITS > 9), "--labels", saved(LABELS * 1.0)], (DIGITS > 9) * 255, LABELS)
-    for images in [PLANES, PHOTOS.reshape(30, -1), np.asfortranarray(PHOTOS / 255), np.asfortranarray(PLANES)]:
+    for images in [
+        PLANES,
+        PHOTOS.reshape(30, -1),
+        np.asfortranarray(PHOTOS / 255),
+        np.asfortranarray(PLANES),
+    ]:
         check(["--backgrounds", saved(images)], PHOTOS)
 
 
 def pickles():
     for protocol in range(6):
-        for data, labels in [(PLANES, LABELS.tolist()), (np.asfortranarray(PLANES), LABELS), (PLANES, [*LABELS])]:
+        for data, labels in [
+            (PLANES, LABELS.tolist()),
+            (np.asfortranarray(PLANES), LABELS),
+            (PLANES, [*LABELS]),
+        ]:
             for key in [str, str.encode]:
                 path = fresh("test_batch")
                 path.write_bytes(pickle.dumps({key("data"): data, key("labels"): labels}, protocol))
@@ -93,7 +102,10 @@ def tables():
         ("test.csv", lambda path: (last / 255).assign(label=LABELS).to_csv(path, sep=";", decimal=",")),
         ("test.tsv", lambda path: last.to_csv(path, sep="\t", header=False, index=False, encoding="utf-16")),
         ("test.csv", lambda path: np.savetxt(path, unnamed)),
-        ("test.parquet", lambda path: last.rename(columns=str).to_parquet(path, compression="zstd", index=True)),
+        (
+            "test.parquet",
+            lambda path: last.rename(columns=str).to_parquet(path, compression="zstd", index=True),
+        ),
         ("test.parquet", lambda path: (unnamed * 1.0).rename(columns=str).to_parquet(path, row_group_size=7)),
     ]:
         write(path := fresh(name))
@@ -135,11 +147,17 @@ def pictures():
 
     (large := smooth(700, 1001)).save(path := fresh("large.png"))
     check(["--backgrounds", path], [large.resize((732, 512), Image.BILINEAR)])
-    check(["--backgrounds", path, "--size", "70x60"], [large.resize((100, 70), Image.BILINEAR).crop((20, 0, 80, 70))])
+    check(
+        ["--backgrounds", path, "--size", "70x60"],
+        [large.resize((100, 70), Image.BILINEAR).crop((20, 0, 80, 70))],
+    )
 
 
 def published(data):
-    mnist = [gzip.open(data / f"mnist/t10k-{name}-ubyte.gz").read() for name in ["images-idx3", "labels-idx1"]]
+    mnist = [
+        gzip.decompress((data / f"mnist/t10k-{name}-ubyte.gz").read_bytes())
+        for name in ["images-idx3", "labels-idx1"]
+    ]
     images, labels = np.frombuffer(mnist[0], "u1", offset=16), np.frombuffer(mnist[1], "u1", offset=8)
     check(["--digits", data / "hub", "--split", "test"], images.reshape(-1, 28, 28), labels)
     photos = [Image.open(path) for path in sorted((data / "BSDS500/train").glob("*.jpg"))]

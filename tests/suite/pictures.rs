@@ -29,7 +29,7 @@ fn firsts(photos: &Backgrounds) -> Vec<(u8, Option<u32>)> {
 #[test]
 fn jpegs_decode_to_pinned_bytes() {
     for (bytes, pinned) in JPEGS {
-        let image = Backgrounds::from_files([folder(&[("a.JPG", bytes)])]).unwrap().image(0).unwrap();
+        let image = Backgrounds::from_files([&folder(&[("a.JPG", bytes)])]).unwrap().image(0).unwrap();
         let hash =
             image.planes.iter().fold(0u64, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
         assert_eq!((image.height, image.width, hash), (37, 75, pinned));
@@ -55,7 +55,7 @@ fn a_damaged_or_unread_picture_is_an_error_that_names_it() {
     cases.extend(JPEGS.map(|(bytes, _)| ("b.jpg", &bytes[..bytes.len() - 60], "cut short")));
     for (name, bytes, cause) in cases {
         assert_refused(
-            Backgrounds::from_files([folder(&[("a.png", &sound), (name, bytes)])]),
+            Backgrounds::from_files([&folder(&[("a.png", &sound), (name, bytes)])]),
             &[name, cause],
         );
     }
@@ -145,7 +145,7 @@ fn too_many_pixels_are_refused_from_the_headers() {
     (0..180).for_each(|at| drop(put(&root, &format!("{at}.jpg"), claiming([512, 16_000]))));
     assert_refused(Backgrounds::from_files([&root]), &["limit of 4 GiB", "pack"]);
     assert_refused(
-        Backgrounds::from_files([folder(&[("huge.jpg", &claiming([60_000; 2]))])]),
+        Backgrounds::from_files([&folder(&[("huge.jpg", &claiming([60_000; 2]))])]),
         &["huge.jpg", "limit"],
     );
 }

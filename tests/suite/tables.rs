@@ -126,7 +126,7 @@ fn the_hubs_shards_join_in_order_and_none_may_be_missing() {
     };
     let as_stored = Reading::default().dark_on_light(false);
     let open = |files: &[(&str, &[u8])]| {
-        Digits::from_paths_with([folder(files)], None, Some(Split::Test), &as_stored)
+        Digits::from_paths_with([&folder(files)], None, Some(Split::Test), &as_stored)
     };
     let (first, second) = (shard(0..5), shard(5..12));
     let cached =

@@ -50,7 +50,9 @@ pub fn run(bytes: &[u8]) -> Result<(Vec<Object<'_>>, Id)> {
     let mut machine = Machine { rest: bytes, ..Machine::default() };
     for _ in 0..MAX_OPCODES {
         match machine.rest.split_off_first() {
-            Some(b'.') if machine.stack.len() == 1 => return Ok((machine.objects, machine.stack[0])),
+            Some(b'.') if !machine.stack.is_empty() => {
+                return Ok((machine.objects, machine.stack[machine.stack.len() - 1]));
+            }
             Some(&opcode) if machine.step(opcode).is_some() => {}
             _ => break,
         }
