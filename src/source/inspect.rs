@@ -169,7 +169,7 @@ fn exported_set(folder: &Path) -> Result<Contents> {
         Ok(header.item != Item::BYTE)
     };
     let remark = match has_floats().at(&data)? {
-        true => "an exported set of floats is for NumPy; export bytes to open one as a source",
+        true => "an exported set of floats opens as a source only if it isn't normalised",
         false => "to open an exported set, name its data.npy and labels.npy",
     };
     Ok(Contents {

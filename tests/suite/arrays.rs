@@ -49,6 +49,13 @@ fn npz_files_open_under_other_keys_and_in_pairs() {
 }
 
 #[test]
+fn keras_mnist_has_both_splits_whatever_its_folder_is_called() {
+    let (x, y) = (npy("|u1", "5, 28, 28", &digit_pixels(5)), npy("|u1", "5,", &label_bytes(5, 10)));
+    let root = folder(&[("test/mnist.npz", &npz(Deflated, &[("x_train.npy", &x), ("y_train.npy", &y)]))]);
+    assert_digits(Digits::open(&root, Split::Train), digits(5));
+}
+
+#[test]
 fn one_label_file_serves_several_arrays() {
     let (root, images) = (folder(&[]), npy("|u1", "10, 3, 32, 32", &background_pixels(10)));
     let labels = put(&root, "labels", npy("|u1", "10,", &label_bytes(10, 10)));

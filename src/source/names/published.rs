@@ -32,7 +32,7 @@ pub fn npz(path: &Path, named: bool) -> Option<KnownFile> {
     let both = || {
         Some(KnownFile { kind, dataset: Some(dataset_of(stem, named)?), ..KnownFile::new(path, Format::Npz) })
     };
-    if named { both() } else { by_split(path, Format::Npz, &[".npz"]).or_else(both) }
+    if named || kind.is_some() { both() } else { by_split(path, Format::Npz, &[".npz"]).or_else(both) }
 }
 
 pub fn pickle(path: &Path, named: bool) -> Option<KnownFile> {
