@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::Job;
 use super::format::{Blob, Cifar, Output};
 use super::indexed::{Images, Source};
 use super::pictures::{Album, Decoder, Measures};
-use super::{Job, Kind, ink};
 use crate::error::{At, Result};
 use crate::image::Form;
 
@@ -53,7 +53,12 @@ impl Data {
             Pixels::Ready(images) => decoder.measure_images(images).map(|()| Vec::new()),
             Pixels::Encoded(album) => decoder.measure(&**album),
         };
-        self.pixels.iter().map(measure).collect()
+        let all = self.pixels.iter().map(measure).collect::<Result<_>>()?;
+        decoder.measure_ink(self.pixels.iter().filter_map(|pixels| match pixels {
+            Pixels::Ready(_) => None,
+            Pixels::Encoded(album) => Some(&**album),
+        }));
+        Ok(all)
     }
 
     /// The source, and how many of its pictures were shrunk.
@@ -73,9 +78,6 @@ impl Data {
                         parts.extend(divide(output.finish()?, &forms));
                     }
                 }
-            }
-            if job.kind == Kind::Digits {
-                ink::restore(parts.iter_mut().collect(), false, job.room)?;
             }
             decoder.finish().map(|()| parts)
         };

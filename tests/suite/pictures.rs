@@ -169,3 +169,21 @@ fn published_files_win_over_all_else_and_the_rest_go_by_their_looks() {
     assert_eq!(Digits::open_named(&root, "mnist:images", Split::Test).unwrap().label(0), Some(4));
     assert_eq!(Digits::open_named(&root, "mnist:csv", Split::Test).unwrap().label(0), Some(7));
 }
+
+#[test]
+fn ink_of_zeros_and_ones_is_restored_before_all_else() {
+    let root = folder(&[("7/a.png", &png(Grayscale, [1, 3], &[1, 0, 1]))]);
+    let (array, inverted) = (folder(&[]), Reading::default().dark_on_light(true));
+    assert_refused(Digits::from_paths([&root], None, None), &["dark on light"]);
+    let opened = Digits::from_paths_with([&root], None, None, &inverted).unwrap();
+    assert_eq!(opened.image(0).unwrap().planes, [0, 255, 0]);
+
+    put(&array, "images.npy", npy("|u1", "1, 1, 3", &[1, 0, 1]));
+    put(&array, "labels.npy", npy("|u1", "1,", &[7]));
+    for source in [root, array] {
+        let out = folder(&[]);
+        Digits::pack([&source], None, None, &inverted, Some([2, 6]), &out).unwrap();
+        let packed = Digits::from_paths([&out], None, None).unwrap();
+        assert_eq!(packed.image(0).unwrap().planes, [0, 64, 191, 191, 64, 0].repeat(2));
+    }
+}

@@ -29,13 +29,25 @@ pub struct Decoder<'a> {
     pub len: usize,
     done: usize,
     pub shrunk: usize,
+    /// Whether the pictures are digits of only 0 and 1.
+    is_faint: bool,
     dark_on_light: usize,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(job: Job<'a>, size: Option<[usize; 2]>) -> Result<Self> {
         ensure!(job.reading.shrink_to > 0, Settings, "shrink_to is 0; write a side in pixels, such as 512");
-        Ok(Self { job, size, first_form: None, bytes: 0, len: 0, done: 0, shrunk: 0, dark_on_light: 0 })
+        Ok(Self {
+            job,
+            size,
+            first_form: None,
+            bytes: 0,
+            len: 0,
+            done: 0,
+            shrunk: 0,
+            is_faint: false,
+            dark_on_light: 0,
+        })
     }
 
     /// The size that an image is resized to, and the form that it is kept in.
@@ -102,6 +114,15 @@ impl<'a> Decoder<'a> {
         Ok(all)
     }
 
+    /// The ink must be known before any digit is inverted, resized or judged.
+    pub fn measure_ink<'b>(&mut self, albums: impl Iterator<Item = &'b dyn Album>) {
+        let (kind, mut cutter) = (self.job.kind, Cutter::default());
+        // A damaged picture is reported when it is written.
+        let digits =
+            albums.flat_map(Album::pictures).map_while(|it| decode(&mut cutter, &it.ok()?, kind).ok());
+        self.is_faint = kind == Kind::Digits && ink::is_zeros_and_ones(digits.map(|(bytes, _)| bytes));
+    }
+
     pub fn write_images(&mut self, images: &Images, output: &mut Output) -> Result<()> {
         let ((scaled, form), mut cutter) = (self.shape(images.form.size(), false), Cutter::default());
         for image in images.each() {
@@ -161,15 +182,15 @@ impl<'a> Decoder<'a> {
         measures: Measures,
         target: &mut [u8],
     ) -> Result<bool> {
-        let (bytes, own) = codec::decode(picture, self.job.kind)?;
+        let (mut bytes, own) = decode(cutter, picture, self.job.kind)?;
         if own.size() != measures.size() {
             return Err(changed());
         }
+        if self.job.kind == Kind::Digits {
+            ink::restore_one(&mut bytes, self.is_faint, self.job.reading.dark_on_light == Some(true));
+        }
         let (scaled, form) = self.shape(own.size(), true);
         reshape(cutter, Stored { bytes: &bytes, form: own }, scaled, form, target);
-        if self.job.kind == Kind::Digits && self.job.reading.dark_on_light == Some(true) {
-            ink::invert(target);
-        }
         Ok(self.job.kind == Kind::Digits && ink::has_light_edges(target, form.width))
     }
 
@@ -186,6 +207,18 @@ impl<'a> Decoder<'a> {
         );
         Ok(())
     }
+}
+
+/// A picture at its own size. A digit is made grey, so that it goes on as one from an array does.
+fn decode(cutter: &mut Cutter, picture: &Picture, kind: Kind) -> Result<(Vec<u8>, Form)> {
+    let (bytes, own) = codec::decode(picture, kind)?;
+    if kind == Kind::Backgrounds || own.storage == Storage::Grey {
+        return Ok((bytes, own));
+    }
+    let form = Form { storage: Storage::Grey, ..own };
+    let mut grey = vec![0; form.stored_bytes()];
+    reshape(cutter, Stored { bytes: &bytes, form: own }, own.size(), form, &mut grey);
+    Ok((grey, form))
 }
 
 fn changed() -> Error {
