@@ -70,6 +70,16 @@ fn the_label_column_is_never_guessed() {
 }
 
 #[test]
+fn row_numbers_are_no_labels() {
+    let counting = |len| (0..len).map(|row| format!("{row}{}\n", ",0".repeat(784))).collect::<String>();
+    let names: String = (0..784).map(|at| format!(",pixel{at}")).collect();
+    assert_refused(open(counting(11)), &["number the rows", "label_column"]);
+    assert_refused(open(format!("row{names}\n{}", counting(11))), &["number the rows"]);
+    assert_eq!(open(counting(10)).unwrap().label(9), Some(9));
+    assert_eq!(open(format!("label{names}\n{}", counting(11))).unwrap().label(10), Some(10));
+}
+
+#[test]
 fn a_table_that_is_read_in_pieces_keeps_its_order_and_its_rows_numbers() {
     let text = format!("A title\n{}", csv(|label, pixels| format!("{label},{pixels}")).repeat(100));
     let all = Digits::from_bytes(pixels().repeat(100), 28, labels(12).repeat(100)).unwrap();

@@ -74,7 +74,21 @@ pub fn read(table: &dyn Table, job: Job) -> Result<Data> {
     pixels.retain(|&column| Some(column) != labels);
     let numbered = numbered_pixels(names)
         .filter(|it| it.len() == pixels.len() && it.iter().all(|&it| Some(it) != labels));
-    read_columns(table, &numbered.unwrap_or(pixels), labels, is_by_zeros.then_some(other_end), job)
+    let data =
+        read_columns(table, &numbered.unwrap_or(pixels), labels, is_by_zeros.then_some(other_end), job)?;
+    ensure!(
+        !(is_by_zeros && data.labels.as_deref().is_some_and(are_row_numbers)),
+        Data,
+        "no column is named \"label\", and the spare one counts up row by row, so it seems to number the rows; save \
+         the table without it, as with pandas' index=False, or set label_column to first or last if it holds the labels"
+    );
+    Ok(data)
+}
+
+/// Digits in order count up too, but never past 9.
+fn are_row_numbers(values: &[u32]) -> bool {
+    matches!(values, [_, .., last] if *last > 9)
+        && values.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
 }
 
 /// The columns that are named like `pixel12` or `3x4`, in the order of those numbers, if they make an image. A
