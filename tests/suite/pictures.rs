@@ -187,3 +187,17 @@ fn ink_of_zeros_and_ones_is_restored_before_all_else() {
         assert_eq!(packed.image(0).unwrap().planes, [0, 64, 191, 191, 64, 0].repeat(2));
     }
 }
+
+#[test]
+fn output_among_the_pictures_changes_nothing() {
+    let root = folder(&[("x/a.png", &grey(1)), ("y/a.png", &grey(2))]);
+    let (expected, packed) = ([(1, Some(0)), (2, Some(1))], root.path().join("more/packed"));
+    clean(2).build::<u8>().unwrap().export(root.path().join("sets"), 0..1, |_| ()).unwrap();
+    put(&root, "sets/000/test/a.png", grey(3));
+    Backgrounds::pack([&root], None, None, &Reading::default(), None, &packed).unwrap();
+    for path in [root.path(), &packed] {
+        let photos = Backgrounds::from_paths([path], None, Some(Split::Test)).unwrap();
+        assert_eq!(firsts(&photos), expected);
+        assert_eq!(photos.class_names(), ["x", "y"]);
+    }
+}

@@ -75,11 +75,14 @@ impl Search {
         })
     }
 
-    /// Whether the root has pictures, but no splits below it and no other data.
+    /// Whether the root has pictures, but no splits below it and no other data. What `export` and `pack` wrote
+    /// below it doesn't count.
     pub fn is_one_folder_of_pictures(&self) -> bool {
         let is_root = |dataset: &Found| dataset.files.iter().all(|file| file.path == self.root);
-        let has_other_data =
-            !self.datasets.iter().all(is_root) || !self.packed.is_empty() || !self.exported_sets.is_empty();
+        let has_other_data = !self.datasets.iter().all(is_root)
+            || self.packed.contains(&self.root)
+            || self.exported_sets.contains(&self.root)
+            || names::is_export(&self.root);
         !self.with_pictures.is_empty() && self.split_folders.is_empty() && !has_other_data
     }
 

@@ -1,6 +1,7 @@
 //! What the name and place of a file say about it.
 
 mod emnist;
+mod outputs;
 mod published;
 mod skipped;
 mod splits;
@@ -10,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 pub use emnist::emnist_set;
+pub use outputs::{is_export, is_output};
 pub use published::{cifar_batch, idx, is_archive, is_published_archive_of, npz, pickle, tar};
 use published::{cifar_package, idx_name};
 pub use skipped::Skipped;

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::skipped::Skipped;
+use super::{is_export, is_picture};
 use crate::error::{At, Result};
 use crate::source::format::{RESTORE_TARGET, metadata};
 
@@ -19,8 +20,8 @@ pub fn is_hidden(path: &Path) -> bool {
 
 /// Offers each file to `take`, which says whether it is of use, and returns all that was passed over.
 ///
-/// Hidden names are skipped. Links are followed, but each folder is entered once, by
-/// its shortest path, so the time is bounded by the size of the real tree.
+/// Hidden names are skipped, and so are pictures in an export below `root`. Links are followed, but each folder
+/// is entered once, by its shortest path, so the time is bounded by the size of the real tree.
 pub fn walk(root: &Path, mut take: impl FnMut(&Path) -> bool) -> Result<Skipped> {
     let mut skipped = Skipped::default();
     if !metadata(root).at(root)?.is_dir() {
@@ -30,8 +31,8 @@ pub fn walk(root: &Path, mut take: impl FnMut(&Path) -> bool) -> Result<Skipped>
         return Ok(skipped);
     }
     let mut entered = HashSet::new();
-    let mut queue = VecDeque::from([(root.to_owned(), 0)]);
-    while let Some((folder, depth)) = queue.pop_front() {
+    let mut queue = VecDeque::from([(root.to_owned(), 0, false)]);
+    while let Some((folder, depth, in_export)) = queue.pop_front() {
         if depth > MAX_DEPTH {
             skipped.add_folder(folder, "It is too deep; name a folder nearer to the data");
             continue;
@@ -50,6 +51,7 @@ pub fn walk(root: &Path, mut take: impl FnMut(&Path) -> bool) -> Result<Skipped>
                 continue;
             }
         };
+        let in_export = in_export || (depth > 0 && is_export(&folder));
         let mut folders = Vec::new();
         for entry in entries {
             let entry = entry.at(&folder)?;
@@ -58,6 +60,8 @@ pub fn walk(root: &Path, mut take: impl FnMut(&Path) -> bool) -> Result<Skipped>
                 skipped.add(path, "A name that begins with a dot isn't searched");
             } else if kind.is_dir() || (kind.is_symlink() && path.is_dir()) {
                 folders.push((kind.is_symlink(), path));
+            } else if in_export && is_picture(&path) {
+                skipped.add(path, "A picture in an export's folder isn't searched");
             } else if take(&path) {
                 continue;
             } else if kind.is_symlink() && !path.exists() {
@@ -67,7 +71,7 @@ pub fn walk(root: &Path, mut take: impl FnMut(&Path) -> bool) -> Result<Skipped>
             }
         }
         folders.sort();
-        queue.extend(folders.into_iter().map(|(_, path)| (path, depth + 1)));
+        queue.extend(folders.into_iter().map(|(_, path)| (path, depth + 1, in_export)));
     }
     Ok(skipped)
 }

@@ -107,5 +107,8 @@ fn classes(root: &Path, files: &[Box<Path>], is_split: bool) -> Result<Option<(V
 fn subfolders(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let paths: Vec<_> = paths.at(folder)?;
-    Ok(paths.into_iter().filter(|path| !is_hidden(path) && path.is_dir()).collect())
+    Ok(paths
+        .into_iter()
+        .filter(|path| !is_hidden(path) && path.is_dir() && !names::is_output(path))
+        .collect())
 }
