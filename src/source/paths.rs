@@ -10,6 +10,17 @@ use super::{Job, Kind, choose, format, load, which_split};
 use crate::error::{At, Error, Result, ensure};
 
 pub fn typed(paths: &[PathBuf], name: Option<&str>, job: Job) -> Result<Data> {
+    let data = files_or_search(paths, name, job)?;
+    // A search may have led to a split's folder, which is a source too.
+    if let Some(folder) = paths.iter().chain([&data.path]).find(|path| job.room.packs_into(path)) {
+        let message = "this is the source's own folder, and packed files here would be opened in its place; \
+                       pack into a new folder";
+        return Err(Error::settings(message)).at(folder);
+    }
+    Ok(data)
+}
+
+fn files_or_search(paths: &[PathBuf], name: Option<&str>, job: Job) -> Result<Data> {
     let [path] = paths else {
         ensure!(
             name.is_none(),

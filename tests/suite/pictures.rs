@@ -201,3 +201,14 @@ fn output_among_the_pictures_changes_nothing() {
         assert_eq!(photos.class_names(), ["x", "y"]);
     }
 }
+
+#[test]
+fn a_source_is_never_packed_into_its_own_folder() {
+    let root = folder(&[("test/a.png", &grey(1))]);
+    let (test, split) = (root.path().join("test"), Some(Split::Test));
+    for (source, out) in [(&*test, test.join("../test")), (root.path(), test.clone())] {
+        let packed = Backgrounds::pack([source], None, split, &Reading::default(), Some([4, 4]), out);
+        assert_refused(packed, &["source's own folder"]);
+    }
+    assert_eq!(Backgrounds::from_files([test]).unwrap().image(0).unwrap().width, 1);
+}

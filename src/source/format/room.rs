@@ -18,11 +18,18 @@ pub const PIECE: usize = 1 << 20;
 
 pub enum Room {
     Memory,
-    /// A folder for scratch files, and how many it has.
+    /// A folder for scratch files, directly inside the one that is packed into, and how many it has.
     Disk(PathBuf, AtomicUsize),
 }
 
 impl Room {
+    /// Whether `folder` is the one that is packed into, however it is spelled.
+    pub fn packs_into(&self, folder: &Path) -> bool {
+        let Self::Disk(scratch, _) = self else { return false };
+        let out = scratch.parent().and_then(|out| out.canonicalize().ok());
+        out.is_some() && out == folder.canonicalize().ok()
+    }
+
     pub fn check(&self, size: u64) -> Result<()> {
         ensure!(
             size <= MAX_DECODED || matches!(self, Self::Disk(..)),
