@@ -23,7 +23,9 @@ pub fn search(search: &Search, name: Option<&str>, job: Job) -> Result<Data> {
         let problem = format!("the {} split of {} is here in forms that differ", split_of(job), dataset.name);
         return Err(pick_one_of(problem, names, job.kind)).at(&search.root);
     }
-    Ok(choices.remove(0).1)
+    let data = choices.remove(0).1;
+    search.left_out_beside(&data.path)?;
+    Ok(data)
 }
 
 fn split_of(job: Job) -> Split {

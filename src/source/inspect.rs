@@ -73,7 +73,7 @@ pub fn inspect_with(path: impl AsRef<Path>, reading: &Reading) -> Result<Vec<Ins
     for dataset in &search.datasets {
         let kind = choose::likely_kind(dataset, job);
         for split in SPLITS.into_iter().filter(|&split| dataset.has(split)) {
-            found.extend(forms(dataset, Job { split: Some(split), ..job }, kind.clone()));
+            found.extend(forms(&search, dataset, Job { split: Some(split), ..job }, kind.clone()));
         }
     }
     let unsplit =
@@ -97,7 +97,7 @@ fn contents(data: Data, form: &'static str, job: Job) -> Result<Contents> {
     })
 }
 
-fn forms(dataset: &Found, job: Job, kind: Result<Kind>) -> Vec<Inspection> {
+fn forms(search: &Search, dataset: &Found, job: Job, kind: Result<Kind>) -> Vec<Inspection> {
     let entry = |name: &str, contents| Inspection { name: name.into(), split: job.split, contents };
     let job = Job { kind: *kind.as_ref().unwrap_or(&job.kind), ..job };
     let choices = match kind.and_then(|_| choose::choices(dataset, job)) {
@@ -108,8 +108,13 @@ fn forms(dataset: &Found, job: Job, kind: Result<Kind>) -> Vec<Inspection> {
     let form = |(files, data): (Files, Data)| {
         let published =
             files.cifar.zip(job.split).map(|(cifar, it)| cifar.batch_len(it) * cifar.batch_names(it).len());
-        let contents = contents(data, Reader::of(files.format).name, job)
-            .map(|it| unless_published(it, published.as_slice()));
+        let contents = search.left_out_beside(&data.path).and_then(|left_out| {
+            let own =
+                unless_published(contents(data, Reader::of(files.format).name, job)?, published.as_slice());
+            let remark =
+                left_out.into_iter().chain(own.remark).reduce(|one, other| format!("{one}. {other}"));
+            Ok(Contents { remark, ..own })
+        });
         entry(if is_alone { &dataset.name } else { &files.name }, contents)
     };
     choices.into_iter().map(form).collect()

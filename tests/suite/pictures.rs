@@ -212,3 +212,18 @@ fn a_source_is_never_packed_into_its_own_folder() {
     }
     assert_eq!(Backgrounds::from_files([test]).unwrap().image(0).unwrap().width, 1);
 }
+
+#[test]
+fn pictures_outside_every_split_are_never_dropped_silently() {
+    for loose in ["a.png", "car/a.png"] {
+        let root = folder(&[(loose, &grey(1)), ("train/a.png", &grey(2))]);
+        assert_refused(Backgrounds::open(&root, Split::Train), &["in no split", "rename this folder"]);
+        assert_refused(inspect(&root).unwrap().remove(0).contents, &["in no split"]);
+        let named = Backgrounds::from_paths([root.path().join("train")], None, Some(Split::Train));
+        assert_eq!(firsts(&named.unwrap()), [(2, None)]);
+
+        put(&root, "val/a.png", grey(3));
+        assert_eq!(firsts(&Backgrounds::open(&root, Split::Train).unwrap()), [(2, None)]);
+        assert!(inspect(&root).unwrap().remove(0).contents.unwrap().remark.unwrap().contains("left out"));
+    }
+}

@@ -101,6 +101,31 @@ impl Search {
         folders
     }
 
+    /// A remark on the pictures beside the split at `path` that are in no split. If no other split is beside it
+    /// either, its name may well be chance, and that is an error.
+    pub fn left_out_beside(&self, path: &Path) -> Result<Option<String>> {
+        let Some(split) = self.split_folders.iter().find(|it| self.root.join(it) == path) else {
+            return Ok(None);
+        };
+        let home = split.parent().unwrap_or(split);
+        let is_loose = |folder: &&PathBuf| {
+            folder.starts_with(home) && !folder.ancestors().any(|it| self.split_folders.contains(it))
+        };
+        let Some(loose) = self.with_pictures.iter().find(is_loose) else { return Ok(None) };
+        let remark = format!(
+            "the pictures in {} are in no split",
+            self.root.join(loose).components().as_path().display()
+        );
+        if self.split_folders.iter().any(|other| other != split && other.parent() == Some(home)) {
+            return Ok(Some(format!("{remark}, so they are left out")));
+        }
+        let message = format!(
+            "this folder is named for a split, but {remark}, and would be left out; rename this folder to take all \
+             pictures, or name it to take only its own"
+        );
+        Err(Error::data(message)).at(path)
+    }
+
     /// The one dataset of this kind, or the dataset or form with this name. `looks` tells the kind of a dataset
     /// whose names don't, or `None` if it can't be read.
     pub fn pick(
