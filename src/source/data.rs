@@ -7,7 +7,7 @@ use super::Job;
 use super::format::{Blob, Cifar, Output};
 use super::indexed::{Images, Source};
 use super::pictures::{Album, Decoder, Measures};
-use crate::error::{At, Result};
+use crate::error::{At, Result, ensure};
 use crate::image::Form;
 
 #[derive(Clone)]
@@ -95,7 +95,14 @@ impl Data {
     ) -> Result<()> {
         let mut decoder = Decoder::new(job, size)?;
         let all = self.measure(&mut decoder).at(&self.path)?;
-        output.write(&header(decoder.first_form.expect("joined data has an image")))?;
+        let form = decoder.first_form.expect("joined data has an image");
+        ensure!(
+            form.channels() != 3 || form.height != 3,
+            Settings,
+            "in an array of backgrounds that are 3 high, either of two axes could be the channels; give a size of \
+             another height"
+        );
+        output.write(&header(form))?;
         for (pixels, measures) in self.pixels.iter().zip(all) {
             match pixels {
                 Pixels::Ready(images) => decoder.write_images(images, output),

@@ -227,3 +227,15 @@ fn pictures_outside_every_split_are_never_dropped_silently() {
         assert!(inspect(&root).unwrap().remove(0).contents.unwrap().remark.unwrap().contains("left out"));
     }
 }
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_size_that_would_not_open_is_refused_and_leaves_no_folder() {
+    use crate::common::command::{command, fails, succeeds};
+
+    let root = folder(&[("photos/a.png", &grey(1))]);
+    fails(&mut command(&root, "pack --backgrounds photos --size 3x40 --out new/out"), 2, "3 high");
+    assert!(!root.path().join("new").exists());
+    succeeds(&mut command(&root, "pack --backgrounds photos --size 40x3 --out new/out"));
+    assert_eq!(Backgrounds::from_files([root.path().join("new/out")]).unwrap().image(0).unwrap().height, 40);
+}

@@ -1,5 +1,6 @@
+use std::fs;
 use std::io::{Write, stdout};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mnist_overlay::{Backgrounds, Digits, Split};
@@ -47,13 +48,26 @@ impl Pack {
     pub fn run(self) -> Result {
         let Self { digits, labels, backgrounds, name, split, size, out, reading } = self;
         let name = name.as_deref();
-        let len = reading.apply(|reading| match digits {
+        let new_folders: Vec<_> = out.ancestors().take_while(|it| it.symlink_metadata().is_err()).collect();
+        let packed = reading.apply(|reading| match digits {
             Some(digits) => {
                 Digits::pack([digits].into_iter().chain(labels), name, split, reading, size, &out)
             }
             None => Backgrounds::pack(backgrounds, name, split, reading, size, &out),
-        })?;
+        });
+        let len = packed.inspect_err(|_| remove_unused(&new_folders))?;
         Ok(writeln!(stdout(), "{}: {len} images", out.display())?)
+    }
+}
+
+/// Removes the folders that a failed run made, innermost first, if they hold only its lock. Anything more may
+/// be another run's work.
+fn remove_unused(folders: &[&Path]) {
+    let Some(entries) = folders.first().and_then(|out| fs::read_dir(out).ok()) else { return };
+    if let [only] = &Vec::from_iter(entries.flatten())[..]
+        && only.file_name() == ".mnist-overlay-lock"
+    {
+        let _ = fs::remove_file(only.path()).and_then(|()| folders.iter().try_for_each(fs::remove_dir));
     }
 }
 
