@@ -60,11 +60,6 @@ impl<T> Loader<T> {
             Settings,
             "a set is a whole epoch; export from a loader without a shard or drop_last"
         );
-        ensure!(
-            !self.recipe().fixed || epochs.end.saturating_sub(epochs.start) <= 1,
-            Settings,
-            "with fixed, every set would have the same pictures; export one set, or turn fixed off"
-        );
         let folder = Folder {
             path: folder,
             manifest: Manifest::new(&stream.fingerprint()?, &stream.renderer, stream.masks),

@@ -9,7 +9,7 @@ use std::thread::{self, ScopedJoinHandle};
 use super::folder::{Folder, Sets, refusal, set_name};
 use super::format::Part;
 use super::set;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::staging::Staging;
 use crate::{Batch, Loader};
 
@@ -26,7 +26,7 @@ impl<T> Run<'_, T> {
     pub fn finish(mut self) -> Result<u64> {
         let folder = self.folder;
         // A folder that is refused or finished must not even gain a lock file: it may be read-only.
-        let sets = folder.list()?;
+        let sets = self.list()?;
         let is_finished =
             sets.without_masks.is_empty() && self.epochs.clone().all(|epoch| sets.all.contains(&epoch));
         let written = if is_finished {
@@ -35,7 +35,7 @@ impl<T> Run<'_, T> {
         } else {
             let in_use = "another export is using this folder; wait for it, or use another folder";
             let staging = Staging::try_lock(folder.path)?.ok_or_else(|| refusal(folder.path, in_use))?;
-            let sets = folder.list()?;
+            let sets = self.list()?;
             self.compare_kept(&sets)?;
             // The manifest goes first, so that after a kill no run accepts masks in only some sets.
             folder.claim(&staging, &sets)?;
@@ -44,6 +44,17 @@ impl<T> Run<'_, T> {
         };
         folder.check_all_remains(self.epochs)?;
         Ok(written)
+    }
+
+    fn list(&self) -> Result<Sets> {
+        let sets = self.folder.list()?;
+        let mut epochs = self.epochs.clone().chain(sets.all.iter().copied());
+        ensure!(
+            !self.loader.recipe().fixed || epochs.next().is_none_or(|first| epochs.all(|it| it == first)),
+            Settings,
+            "with fixed, every set would have the same pictures; keep one set in a folder, or turn fixed off"
+        );
+        Ok(sets)
     }
 
     fn batches(&mut self, epoch: u64, counts: bool) -> impl Iterator<Item = Result<Batch<T>>> {

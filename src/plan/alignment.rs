@@ -157,7 +157,8 @@ fn by_class<'a>(
     ensure!(
         classes.keys().all(|&class| (class as usize) < count),
         Settings,
-        "the backgrounds have classes that the digits' {count} can't match; keep only their classes 0..{count}"
+        "the backgrounds have classes that the digits' {count} can't match; keep only their classes 0 to {}",
+        count - 1
     );
     ensure!(classes.len() >= 2, Settings, "aligned needs backgrounds of at least two classes");
     Ok(classes.into_iter().collect())

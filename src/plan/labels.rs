@@ -61,6 +61,12 @@ impl Labels {
         if found == count {
             return Ok(());
         }
+        ensure!(
+            found >= 2,
+            Settings,
+            "{setting} draws among classes, but all these digits have one label; use other digits, or another \
+             label_map"
+        );
         let renumbered = |class| occurring.iter().position(|&label| label == self.mapped(class)).unwrap_or(0);
         let example = match digits.class_count() {
             classes @ ..=100 => format!(" = {:?}", Vec::from_iter((0..classes as u32).map(renumbered))),

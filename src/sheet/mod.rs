@@ -12,7 +12,7 @@ use crate::error::{Result, ensure};
 use crate::loader::Batch;
 
 const MAX_SIDE: usize = 8192;
-const ADVICE: &str = "use a scale, a number of columns and a number of samples that fit";
+const ADVICE: &str = "use a zoom, a number of columns and a number of samples that fit";
 /// The side of a letter, and the space around a label, in pixels before enlarging.
 const LETTER: usize = 8;
 const MARGIN: usize = 2;
@@ -29,13 +29,13 @@ const MARGIN: usize = 2;
 #[derive(Clone, Copy, Debug)]
 pub struct ContactSheet {
     columns: usize,
-    scale: usize,
+    zoom: usize,
 }
 
 impl ContactSheet {
-    /// A sheet with `columns` samples to a row, where each pixel becomes `scale` × `scale`.
-    pub fn new(columns: usize, scale: usize) -> Self {
-        Self { columns, scale }
+    /// A sheet with `columns` samples to a row, where each pixel becomes `zoom` × `zoom`.
+    pub fn new(columns: usize, zoom: usize) -> Self {
+        Self { columns, zoom }
     }
 
     /// Draws the samples of all `batches`, of any type. Normalised ones are shown as they were before.
@@ -95,7 +95,7 @@ struct FreeCell {
 
 impl Page {
     fn fits(&self, pixels: usize) -> bool {
-        (1..=MAX_SIDE).contains(&pixels.saturating_mul(self.sheet.scale))
+        (1..=MAX_SIDE).contains(&pixels.saturating_mul(self.sheet.zoom))
     }
 
     /// Returns the first of the new rows.
@@ -143,13 +143,13 @@ impl Page {
     }
 
     fn finish(self) -> Png {
-        let (scale, mut pixels) = (self.sheet.scale, Vec::new());
+        let (zoom, mut pixels) = (self.sheet.zoom, Vec::new());
         for mut row in self.rows {
             row.resize(self.width, [0; 3]);
-            let line: Vec<_> = row.into_iter().flat_map(|color| std::iter::repeat_n(color, scale)).collect();
-            (0..scale).for_each(|_| pixels.extend_from_slice(line.as_flattened()));
+            let line: Vec<_> = row.into_iter().flat_map(|color| std::iter::repeat_n(color, zoom)).collect();
+            (0..zoom).for_each(|_| pixels.extend_from_slice(line.as_flattened()));
         }
-        Png::encode(&pixels, self.width * scale)
+        Png::encode(&pixels, self.width * zoom)
     }
 }
 

@@ -180,10 +180,10 @@ fn an_export_follows_the_canvas_and_keeps_a_recipe_that_makes_it_again() {
 
     let own = folder(&[("recipe.toml", b"# precious")]);
     assert_refused(loader.export(&own, 0..1, |_| ()), &["recipe.toml", "isn't part of an export"]);
-    assert_refused(
-        delivery.fixed(true).build::<u8>().unwrap().export(folder(&[]), 0..2, |_| ()),
-        &["export one set"],
-    );
+    let (fixed, one) = (delivery.fixed(true).build::<u8>().unwrap(), folder(&[]));
+    assert_refused(fixed.export(&one, 0..2, |_| ()), &["one set"]);
+    assert_eq!([0, 1].map(|_| fixed.export(&one, 1..2, |_| ()).unwrap()), [1, 0]);
+    assert_refused(fixed.export(&one, 0..1, |_| ()), &["one set"]);
 }
 
 #[test]

@@ -268,6 +268,20 @@ fn options_override_a_recipe_and_print_as_a_complete_one() {
         printed("--recipe mine.toml --per-epoch none"),
         printed(options).replace(r#"["blur", "rotate"]"#, "[]")
     );
+    let nones = [
+        "aligned",
+        "size",
+        "rotate",
+        "shift",
+        "count",
+        "per-epoch",
+        "palette",
+        "label-map",
+        "method",
+        "seed",
+    ]
+    .map(|key| format!("--{key} none"));
+    assert_eq!(printed(&format!("--recipe mine.toml {}", nones.join(" "))), Recipe::default().to_string());
 
     let listing = printed("");
     assert!(Recipe::presets().all(|(name, about)| listing.contains(name) && listing.contains(about)));

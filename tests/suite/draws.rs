@@ -176,6 +176,7 @@ fn classes_that_the_digits_lack_are_refused_with_the_way_to_renumber_them() {
             &["among 10 classes", "only 2", "label_map = [0, 0, 0, 0, 0, 0, 0, 0, 1, 0]"],
         );
     }
+    assert_refused(binary.clone().label_map([1; 10]).label_noise(0.1).build::<u8>(), &["one label"]);
     assert!(binary.clone().method(Method::TwoColor).aligned(0.5).build::<u8>().is_ok(), "as it was released");
     let unbiased = samples(binary.label_map((0..10).map(|class| u32::from(class == 8))).aligned(0.5), 0);
     assert_uniform(&unbiased, 4, |sample| (sample.label, sample.palette_entry));

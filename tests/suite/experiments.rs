@@ -61,7 +61,7 @@ fn alignment_that_cannot_be_met_is_refused() {
     for (settings, reason) in [
         (varied(10), "plain has no background"),
         (clean(10).backgrounds(unlabelled), "have labels"),
-        (clean(10).backgrounds(hundred), "only their classes 0..10"),
+        (clean(10).backgrounds(hundred), "only their classes 0 to 9"),
         (clean(10).backgrounds(backgrounds(9)), "no background has class 9"),
         (clean(10).method(Method::TwoColor).palette([[0; 3], [1; 3]]), "each of 10 classes"),
         (clean(1), "at least two classes"),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use mnist_overlay::Recipe;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::failure::Result;
 
@@ -76,7 +76,7 @@ impl Args for RecipeOptions {
         let base =
             Arg::new("recipe").long("recipe").value_name("NAME|FILE").value_parser(value_parser!(PathBuf));
         let base =
-            base.help("A preset or a TOML file. The options below override it; none or false turns one off");
+            base.help("A preset or a TOML file. The options below override it: false turns a switch off, and none gives any other its default");
         let options = OPTIONS.iter().map(|&(key, takes, help)| {
             let option = Arg::new(key).long(key.replace('_', "-")).help(help);
             let option = if key == "epoch_len" { option.visible_alias("count") } else { option };
@@ -100,7 +100,7 @@ impl FromArgMatches for RecipeOptions {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
         let given = |&(key, takes, _): &(&str, Takes, &str)| {
             let words: Vec<_> = matches.get_many::<String>(key)?.map(String::as_str).collect();
-            Some((key.into(), value(takes, &words)))
+            Some((key.into(), value(key, takes, &words)))
         };
         Ok(Self {
             base: matches.get_one("recipe").cloned(),
@@ -113,10 +113,9 @@ impl FromArgMatches for RecipeOptions {
     }
 }
 
-fn value(takes: Takes, words: &[&str]) -> Value {
+fn value(key: &str, takes: Takes, words: &[&str]) -> Value {
     match (takes, words) {
-        (Words("DRAW"), ["none"]) => Value::Array(Vec::new()),
-        (One(_) | Numbers(_), ["none"]) => Value::Null,
+        (One(_) | Numbers(_) | Words(_), ["none"]) => json!(Recipe::default())[key].take(),
         (Words(_), _) => words.into(),
         (Numbers(_), _) => words.iter().copied().map(scalar).collect(),
         (Switch | One(_), _) => {

@@ -120,6 +120,9 @@ impl MappedFile {
                     && file.compare().is_ok()
                 {
                     let _ = file.original_hash.set(hash);
+                    // A write through another program's map, such as `np.memmap`, moves the file's times
+                    // only if its page has been saved since the last one.
+                    let _ = file.handle.sync_data();
                 }
             });
         }
