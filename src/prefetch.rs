@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{iter, mem, process, thread};
 
-use crossbeam_channel::{Receiver, Sender, bounded};
+use crossbeam_channel::{Receiver, Select, Sender, bounded};
 
 use crate::error::Result;
 use crate::workers::{Workers, sleep_for};
@@ -105,6 +105,21 @@ impl<J: Job> Prefetch<J> {
     /// Whether a fork has cut this off from its workers. It must then only be dropped.
     pub fn is_inherited(&self) -> bool {
         self.process != process::id()
+    }
+
+    /// Whether the next result is there within `limit`, or needs no worker.
+    pub fn wait(&mut self, limit: Duration) -> bool {
+        let Some(receiver) = self.started.front_mut().filter(|receiver| receiver.is_empty()) else {
+            return true;
+        };
+        // `ready_timeout` would first yield the core, as `recv` does. So take the result, and put it back.
+        let mut select = Select::new();
+        select.recv(receiver);
+        let Ok(selected) = select.select_timeout(limit) else { return false };
+        let outcome = selected.recv(receiver).expect("a job answers unless it is cancelled");
+        let sender;
+        (sender, *receiver) = bounded(1);
+        sender.send(outcome).is_ok()
     }
 
     fn start_one(&mut self) {

@@ -62,6 +62,11 @@ impl<T> Batch<T> {
         self.0.buffers.images.get()
     }
 
+    /// [`bytes`](Self::bytes), to change in place. No other batch is affected.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        self.0.buffers.images.get_mut()
+    }
+
     /// The type of the values.
     pub fn dtype(&self) -> Dtype {
         self.0.stream.renderer.dtype
@@ -83,6 +88,11 @@ impl<T> Batch<T> {
         self.0.stream.masks.then(|| self.0.buffers.masks.get())
     }
 
+    /// [`masks`](Self::masks), to change in place.
+    pub fn masks_mut(&mut self) -> Option<&mut [u8]> {
+        self.0.stream.masks.then(|| self.0.buffers.masks.get_mut())
+    }
+
     /// Where each sample came from.
     pub fn samples(&self) -> &[Sample] {
         &self.0.buffers.samples
@@ -97,6 +107,11 @@ impl<T> Batch<T> {
     /// `[len, channels, height, width]`, or `[len, height, width, channels]` in NHWC.
     pub fn shape(&self) -> [usize; 4] {
         self.layout().shape(self.len(), self.0.stream.renderer.canvas)
+    }
+
+    /// The [position](Checkpoint::position) of this batch's checkpoint, without hashing any data.
+    pub fn next_position(&self) -> usize {
+        self.0.next_position
     }
 
     /// The point after this batch, which is the same on every rank. The first call for a source

@@ -4,7 +4,7 @@ use std::fmt;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::RawLoader;
 use super::batch::{Batch, RawBatch};
@@ -83,6 +83,28 @@ impl RawEpoch {
         self.steps.count() - self.next_step
     }
 
+    /// Starts the jobs anew, unless this process's workers are making those steps already.
+    fn aim_workers(&mut self, step: usize, stride: usize) {
+        if stride != self.stride || (self.ready.len() == 0 && self.jobs.is_inherited()) {
+            self.jobs = Self::prefetch(&self.loader, self.epoch, self.steps, step, stride);
+            (self.stride, self.ready) = (stride, Vec::new().into_iter());
+        }
+    }
+
+    fn wait(&mut self, limit: Duration) -> bool {
+        if self.panicked || self.error.is_some() || self.remaining() == 0 {
+            return true;
+        }
+        self.aim_workers(self.next_step, 1);
+        if self.ready.len() > 0 || self.jobs.wait(Duration::ZERO) {
+            return true;
+        }
+        let asked = Instant::now();
+        let is_ready = self.jobs.wait(limit);
+        self.loader.counters.waited_nanos.fetch_add(asked.elapsed().as_nanos() as u64, Relaxed);
+        is_ready
+    }
+
     fn nth(&mut self, skipped: usize) -> Result<Option<RawBatch>> {
         assert!(!self.panicked, "an earlier batch of this epoch panicked");
         self.error.clone().map_or(Ok(()), Err)?;
@@ -90,11 +112,8 @@ impl RawEpoch {
             self.next_step = self.steps.count();
             return Ok(None);
         }
-        let (step, stride) = (self.next_step + skipped, skipped + 1);
-        if stride != self.stride || (self.ready.len() == 0 && self.jobs.is_inherited()) {
-            self.jobs = Self::prefetch(&self.loader, self.epoch, self.steps, step, stride);
-            (self.stride, self.ready) = (stride, Vec::new().into_iter());
-        }
+        let step = self.next_step + skipped;
+        self.aim_workers(step, skipped + 1);
         let counters = &self.loader.counters;
         if self.ready.len() == 0 {
             self.panicked = true;
@@ -135,6 +154,12 @@ impl<T> Epoch<T> {
     /// If a [mapped file has changed](crate::guide::data#mapped-files), or memory has run out.
     pub fn try_next(&mut self) -> Result<Option<Batch<T>>> {
         Ok(self.0.nth(0)?.map(Batch::new))
+    }
+
+    /// Waits for the workers for at most `limit`, so that a program can see to signals in between.
+    /// After `true`, `next` won't wait for them. With 0 workers it is always `true`, as `next` does the work.
+    pub fn wait(&mut self, limit: Duration) -> bool {
+        self.0.wait(limit)
     }
 }
 

@@ -27,7 +27,7 @@ use stream::Stream;
 
 use crate::buffer::Pool;
 use crate::checkpoint::Checkpoint;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::kernel::InstructionSet;
 use crate::order::{Batching, Shard, Steps};
 use crate::plan::Column;
@@ -99,6 +99,18 @@ impl<T> Loader<T> {
         }
         let remaining = checkpoint.position..stream.planner.epoch_len;
         Ok(self.start(checkpoint.epoch, Steps::new(remaining, *batching)?))
+    }
+
+    /// The checkpoint at any position of an epoch: 0 for its start, or a batch's
+    /// [`next_position`](Batch::next_position). The first call for a source hashes all its data.
+    ///
+    /// # Errors
+    ///
+    /// If the position is past the epoch's end, or a [mapped file has changed](crate::guide::data#mapped-files).
+    pub fn checkpoint(&self, epoch: u64, position: usize) -> Result<Checkpoint> {
+        let len = self.0.stream.planner.epoch_len;
+        ensure!(position <= len, Settings, "there is no position {position}; write one from 0 to {len}");
+        Ok(Checkpoint { epoch, position, fingerprint: self.0.stream.fingerprint()? })
     }
 
     /// One batch of an epoch, made on this thread without those before it. `None` past the last.

@@ -79,3 +79,13 @@ fn any_damage_is_an_error() {
     }
     assert_refused("{\"format\":2}".parse::<Checkpoint>(), &["format 2", "newer release"]);
 }
+
+#[test]
+fn a_loader_gives_the_checkpoint_at_any_position() {
+    let loader = varied(45).batch_size(10).drop_last(true).build::<u8>().unwrap();
+    assert!(unbatch(loader.resume(&loader.checkpoint(7, 0).unwrap()).unwrap()) == unbatch(loader.epoch(7)));
+    for batch in loader.epoch(7) {
+        assert_eq!(loader.checkpoint(7, batch.next_position()).unwrap(), batch.checkpoint());
+    }
+    assert_refused(loader.checkpoint(7, 46), &["no position 46", "0 to 45"]);
+}

@@ -229,3 +229,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_wait_with_a_limit_gives_up_and_loses_no_batch() {
+    let gate = Arc::new(std::sync::RwLock::new(()));
+    let (closed, in_workers) = (gate.write().unwrap(), gate.clone());
+    let settings = clean(30).batch_size(10).edit_digit("gate", move |_, _| drop(in_workers.read()));
+    let loader = settings.workers(2).build::<u8>().unwrap();
+    let mut batches = loader.epoch(0);
+    let was_ready = batches.wait(Duration::from_millis(5));
+    drop(closed);
+    assert!(!was_ready && loader.stats().waited >= Duration::from_millis(5));
+    let waited_for = std::iter::from_fn(|| batches.wait(Duration::MAX).then(|| batches.next())?);
+    assert!(unbatch(waited_for) == epoch(clean(30), 0));
+}
+
+#[test]
+fn writing_to_a_batch_changes_no_other() {
+    let settings = varied(60).batch_size(10).masks(true).workers(0);
+    let loader = settings.clone().build::<u8>().unwrap();
+    for mut batch in loader.epoch(0) {
+        batch.bytes_mut().fill(7);
+        batch.masks_mut().unwrap().fill(9);
+        assert_eq!((batch.images(), batch.masks().unwrap()), (&[7; 30720][..], &[9; 10240][..]));
+    }
+    assert!(unbatch(loader.epoch(0)) == epoch(settings, 0));
+}

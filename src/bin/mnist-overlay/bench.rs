@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use mnist_overlay::{Dtype, Layout, Split};
 
-use crate::failure::Result;
-use crate::settings::Settings;
+use super::failure::Result;
+use super::settings::Settings;
 
 /// Measure samples per second on this machine
 #[derive(Args)]

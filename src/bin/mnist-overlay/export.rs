@@ -5,8 +5,8 @@ use clap::{Args, value_parser};
 use indicatif::ProgressBar;
 use mnist_overlay::{Dtype, Layout};
 
-use crate::failure::{Failure, Result};
-use crate::settings::Settings;
+use super::failure::{Failure, Result};
+use super::settings::Settings;
 
 /// Write epochs as folders of .npy files; run it again to finish or extend them
 #[derive(Args)]

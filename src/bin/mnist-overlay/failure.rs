@@ -1,7 +1,6 @@
 //! How a command fails, and the exit code for each way.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use mnist_overlay::{Error, ErrorKind};
 
@@ -17,15 +16,15 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let (message, code) = match self {
             Self::Usage(message) => (message, 2),
             Self::Other(message) => (message, 1),
-            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::ClosedPipe => return 0,
         };
         // There is nowhere to say that standard error is closed too.
         let _ = writeln!(io::stderr(), "error: {message}");
-        ExitCode::from(code)
+        code
     }
 }
 

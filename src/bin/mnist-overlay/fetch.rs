@@ -5,7 +5,7 @@ use clap::Args;
 use indicatif::ProgressBar;
 use mnist_overlay::{Dataset, Download};
 
-use crate::failure::Result;
+use super::failure::Result;
 
 /// Download a dataset, or check it if it is there, and print its folder
 #[derive(Args)]

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use clap::Args;
 use mnist_overlay::{Contents, Inspection, inspect_with};
 
-use crate::failure::{Failure, Result};
-use crate::sources::ReadingOptions;
+use super::failure::{Failure, Result};
+use super::sources::ReadingOptions;
 
 /// List the datasets in a folder or a file, or say what is wrong with them
 #[derive(Args)]

@@ -1,4 +1,6 @@
 //! The `mnist-overlay` command. It uses only the public library.
+//!
+//! The Python package compiles this folder as one of its modules, so paths here begin with `super`.
 
 mod bench;
 mod export;
@@ -12,6 +14,7 @@ mod recipe;
 mod settings;
 mod sources;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -32,7 +35,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    run(std::env::args_os().collect()).into()
+}
+
+/// Returns the exit code. After help or a misused option, it ends the process itself.
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let outcome = match Command::parse_from(arguments) {
         Command::Export(command) => command.run(&progress_bar("{human_pos}/{human_len} samples")),
         Command::Preview(command) => command.run(),
         Command::Recipe(command) => command.run(),
@@ -41,7 +49,7 @@ fn main() -> ExitCode {
         Command::Bench(command) => command.run(),
         Command::Fetch(command) => command.run(&progress_bar("{bytes}/{total_bytes}, {bytes_per_sec}")),
     };
-    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(failure::Failure::report, |()| 0)
 }
 
 /// It draws on standard error, and only if that is a terminal.

@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_pars
 use mnist_overlay::Recipe;
 use serde_json::{Value, json};
 
-use crate::failure::Result;
+use super::failure::Result;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use mnist_overlay::{Backgrounds, Digits, Split};
 
-use crate::failure::Result;
-use crate::sources::ReadingOptions;
+use super::failure::Result;
+use super::sources::ReadingOptions;
 
 /// Turn digits or backgrounds of any form and amount into .npy files that open at once
 #[derive(Args)]

@@ -6,8 +6,8 @@ use clap::{Args, value_parser};
 use mnist_overlay::{ContactSheet, Dtype, Layout, Method, Split};
 use serde_json::Value;
 
-use crate::failure::Result;
-use crate::settings::Settings;
+use super::failure::Result;
+use super::settings::Settings;
 
 const ROWS: usize = 4;
 /// The default row is 16 samples, but no more pixels than this before enlarging.

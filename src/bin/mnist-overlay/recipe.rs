@@ -2,8 +2,8 @@ use std::io::{Write, stdout};
 
 use clap::Args;
 
-use crate::failure::Result;
-use crate::options::RecipeOptions;
+use super::failure::Result;
+use super::options::RecipeOptions;
 
 /// Print the complete recipe as TOML; with no options, list the presets too
 #[derive(Args)]

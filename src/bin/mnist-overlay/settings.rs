@@ -3,9 +3,9 @@
 use clap::Args;
 use mnist_overlay::{Dtype, Layout, Loader, LoaderBuilder, Method, Recipe, Split};
 
-use crate::failure::Result;
-use crate::options::RecipeOptions;
-use crate::sources::Sources;
+use super::failure::Result;
+use super::options::RecipeOptions;
+use super::sources::Sources;
 
 #[derive(Args)]
 #[command(next_help_heading = "Delivery")]

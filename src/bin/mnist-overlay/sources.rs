@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use mnist_overlay::{Backgrounds, Dataset, Digits, Download, ErrorKind, Reading, Split};
 
-use crate::failure::{Failure, Result};
+use super::failure::{Failure, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Data")]
@@ -64,7 +64,7 @@ pub struct ReadingOptions {
 impl ReadingOptions {
     /// Shows the progress while `read` runs.
     pub fn apply<T>(&self, read: impl FnOnce(&Reading) -> T) -> T {
-        let bar = crate::progress_bar("{human_pos}/{human_len} images");
+        let bar = super::progress_bar("{human_pos}/{human_len} images");
         let shown = bar.clone();
         let reading = Reading::default().progress(move |done, total| {
             shown.set_length(total);
