@@ -27,6 +27,15 @@ need_libtorch() {
     export LD_LIBRARY_PATH
 }
 
+# Builds the Python package's wheel into $cache/dist, and installs it into the cache's environment.
+need_package() {
+    need_python maturin numpy pillow torch==2.16.0
+    export CARGO_TARGET_DIR=$cache/target-python PYTHONDONTWRITEBYTECODE=1
+    rm -rf "$cache/dist"
+    maturin build --quiet --release --manifest-path python/Cargo.toml --out "$cache/dist" >&2
+    need_python --no-deps --force-reinstall "$cache"/dist/*.whl
+}
+
 # Installs a version of Rust from conda-forge, with any standard libraries that it lacks, and sets `toolchain`.
 need_rust() {
     toolchain=$cache/rust-$1
