@@ -30,17 +30,23 @@ SLOW: dict[str, Any] = {"method": "plain", "size": 256, "blur": 8, "dtype": "uin
 
 
 def rate(batches: Iterator[Any]) -> float:
-    # The first batches were made before the clock started.
-    for _ in range(8):
-        next(batches)
-    samples, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < TURN:
-        samples += next(batches).shape[0]
+    """It warms up for a tenth of the time, as the command does."""
+    for seconds in TURN / 10, TURN:
+        samples, start = 0, time.perf_counter()
+        while (elapsed := time.perf_counter() - start) < seconds:
+            samples += next(batches).shape[0]
     return samples / elapsed
 
 
 def for_ever(loader: Iterable[Any]) -> Iterator[Any]:
     return chain.from_iterable(repeat(loader))
+
+
+def python_rate(files: list[Path], batch_size: int) -> float:
+    """It opens the files anew, as the command must."""
+    sources = Digits.open(files[:2]), Backgrounds.open(files[2])
+    loader = Loader(*sources, sigma=SIGMA, workers=WORKERS, batch_size=batch_size, framework="torch")
+    return rate(images for images, _ in for_ever(loader))
 
 
 def rust_rate(files: list[Path], batch_size: int) -> float:
@@ -64,13 +70,11 @@ def print_rates(folder: Path) -> None:
     files = [folder / name for name in ("images.npy", "labels.npy", "photos.npy")]
     for file, array in zip(files, [digits, rng.integers(0, 10, len(digits)), photos], strict=True):
         np.save(file, array)
-    sources = Digits.open(files[:2]), Backgrounds.open(files[2])
 
     cases: dict[tuple[str, int], Callable[[], float]] = {}
     for size in 256, 16:
-        loader = Loader(*sources, sigma=SIGMA, workers=WORKERS, batch_size=size, framework="torch")
         cases["rust", size] = partial(rust_rate, files, size)
-        cases["python", size] = partial(rate, (images for images, _ in for_ever(loader)))
+        cases["python", size] = partial(python_rate, files, size)
     cases["peer", 256] = partial(rate, for_ever(torch_loader(Overlay(digits, photos, SIGMA), 256, WORKERS)))
     rounds = [{name: measure() for name, measure in cases.items()} for _ in range(ROUNDS)]
     rates = {name: median(one[name] for one in rounds) for name in cases}

@@ -27,8 +27,9 @@ def main() -> None:
     published = []
     if args.published:
         arrays = np.load(args.published)
-        images, labels = torch.from_numpy(arrays["images"]), torch.from_numpy(arrays["labels"])
-        published = list(zip((images.permute(0, 3, 1, 2) / 255).split(256), labels.split(256), strict=True))
+        images = torch.from_numpy(arrays["images"]).permute(0, 3, 1, 2) / 255
+        labels = torch.from_numpy(arrays["labels"])
+        published = list(zip(torch.split(images, 256), torch.split(labels, 256), strict=True))
         # So that both tests show the same digits.
         test_digits = test_digits.subset(range(len(labels)))
 

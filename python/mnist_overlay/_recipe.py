@@ -16,7 +16,7 @@ def presets() -> dict[str, str]:
 def resolve(recipe: PathLike | Mapping[str, Any] | None, overrides: Mapping[str, Any]) -> str:
     """The whole recipe, checked, so that nothing depends on a file any more."""
     if isinstance(recipe, Mapping):
-        recipe, overrides = None, {**recipe, **overrides}
+        return resolve(None, {**recipe, **overrides})
     return _native.resolve_recipe(recipe, [(key, _as_json(key, value)) for key, value in overrides.items()])
 
 

@@ -43,3 +43,9 @@ def test_a_meta_sets_accuracies_differ(folder):
     percentiles, *_ = numbers(folder, "meta_set.py mnist.npz photos.npy --sets 20 --set-size 200")
     assert percentiles[-1] - percentiles[0] > 25
     assert Image.open(folder / "meta-set.png").size == (500, 360)
+
+
+def test_the_manuals_snippets_run(tmp_path):
+    snippets = re.findall(r"```python\n(.*?)```", (PACKAGE / "../docs/python.md").read_text(), re.DOTALL)
+    run(sys.executable, "-c", "".join(snippets), cwd=tmp_path)
+    assert (tmp_path / "sets/001/data.npy").exists()
