@@ -9,6 +9,10 @@ import sys
 from pathlib import Path
 
 import torch
+
+# The optimizer imports this. If there is a process group by then, that keeps its threads alive after
+# `destroy_process_group`, and into the interpreter's exit.
+import torch._dynamo
 from common import marks, small
 
 tool, folder = sys.argv[1], Path(sys.argv[2])

@@ -30,7 +30,7 @@ def test_digits_open_from_a_folder_an_archive_or_their_files(tmp_path):
         struct.pack(">2I", 0x801, 1000) + bytes(list(LABELS))
     )
     np.savez(tmp_path / "keras/mnist.npz", x_test=IMAGES, y_test=LABELS)
-    assert_holds(Digits.open(str(tmp_path / "idx"), "test", name="mnist"), IMAGES, LABELS)
+    assert_holds(Digits.open(str(tmp_path), "test", name="idx"), IMAGES, LABELS)
     assert_holds(Digits.open(tmp_path / "keras/mnist.npz", "test"), IMAGES, LABELS)
     assert_holds(Digits.open(save_digits(tmp_path)), IMAGES, LABELS)
 

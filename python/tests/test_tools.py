@@ -14,6 +14,9 @@ from recorder import Recorder, trainer
 
 EPOCHS = [marks(small().epoch(epoch)) for epoch in range(3)]
 VALIDATION = marks(small(shuffle=False))
+# It meets through a file, and so opens no port.
+TORCHRUN = """-m torch.distributed.run --nproc-per-node 2 --local-addr 127.0.0.1
+    --rdzv-backend c10d --rdzv-conf store_type=file --rdzv-endpoint"""
 
 
 def fit(folder, checkpoint=None, **options):
@@ -58,29 +61,11 @@ def test_every_rank_gets_its_own_share_and_every_epoch_is_new(tmp_path, tool):
     port = listener.getsockname()[1]
     store = torch.distributed.TCPStore("127.0.0.1", port, is_master=True, master_listen_fd=listener.detach())
     variables = {"STORE_PORT": str(store.port), "GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"}
-    launcher = []
+    command = [PACKAGE / "tests/ranks.py", tool, tmp_path]
     if not tool.startswith("ddp"):
-        launcher = [
-            "-m",
-            "torch.distributed.run",
-            "--nproc-per-node",
-            "2",
-            "--local-addr",
-            "127.0.0.1",
-            "--rdzv-backend",
-            "c10d",
-        ]
-        launcher += ["--rdzv-conf", "store_type=file", "--rdzv-endpoint", tmp_path / "meeting"]
+        command = [*TORCHRUN.split(), tmp_path / "meeting", *command]
         variables["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"
-    run(
-        sys.executable,
-        *launcher,
-        PACKAGE / "tests/ranks.py",
-        tool,
-        tmp_path,
-        env=os.environ | variables,
-        cwd=tmp_path,
-    )
+    run(sys.executable, *command, env=os.environ | variables, cwd=tmp_path)
 
     ranks = [json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2)]
     for epoch, whole in enumerate(EPOCHS):
