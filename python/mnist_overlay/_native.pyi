@@ -45,7 +45,9 @@ def fetch(
 @final
 class Digits:
     @staticmethod
-    def open(paths: Sequence[PathLike], split: str | None, name: str | None) -> Digits: ...
+    def open(
+        paths: Sequence[PathLike], split: str | None, choices: dict[str, Any], progress: Progress | None
+    ) -> Digits: ...
     @staticmethod
     def demo(split: str) -> Digits: ...
     @staticmethod
@@ -61,7 +63,9 @@ class Digits:
 @final
 class Backgrounds:
     @staticmethod
-    def open(paths: Sequence[PathLike], split: str | None, name: str | None) -> Backgrounds: ...
+    def open(
+        paths: Sequence[PathLike], split: str | None, choices: dict[str, Any], progress: Progress | None
+    ) -> Backgrounds: ...
     @staticmethod
     def demo(split: str) -> Backgrounds: ...
     @staticmethod

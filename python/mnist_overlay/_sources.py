@@ -40,22 +40,36 @@ class Source:
         split: Split | None = None,
         *,
         name: str | None = None,
+        shrink_to: int | None = None,
+        dark_on_light: bool | None = None,
+        label_column: str | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Opens a dataset in any of its usual forms. Nothing is written.
 
         Args:
             path: A folder, an archive, a file or a list of files, such as images and their labels.
-            split: The split to search a folder or an archive for. Without one, the path is taken whole.
+            split: The split to search for. Without one, files or a folder of pictures are taken whole.
             name: Which of several datasets in a folder, as `mnist-overlay inspect` names them.
+            shrink_to: PNG and JPEG backgrounds whose shorter side is over this (512) are shrunk to it.
+            dark_on_light: Whether digits must be inverted. Without it, pictures that look so are refused.
+            label_column: Which of a table's columns holds the labels: its name, `"first"` or `"last"`.
+            progress: Is called with the PNG and JPEG images decoded so far, and their number.
 
         Raises:
             FileNotFoundError: If there is no such dataset.
             ValueError: If there are several, or a file is damaged.
         """
         paths = [path] if isinstance(path, str | OsPath) else list(path)
+        choices: dict[str, Any] = {
+            "name": name,
+            "shrink_to": None if shrink_to is None else whole("shrink_to", shrink_to),
+            "dark_on_light": dark_on_light,
+            "label_column": label_column,
+        }
         # Another process may have another working folder.
-        reopen = partial(cls.open, [Path(path).absolute() for path in paths], split, name=name)
-        return cls._wrap(cls._kind.open(paths, split, name), reopen)
+        reopen = partial(cls.open, [Path(path).absolute() for path in paths], split, **choices)
+        return cls._wrap(cls._kind.open(paths, split, choices, progress), reopen)
 
     @classmethod
     def demo(cls, split: Split) -> Self:

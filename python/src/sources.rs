@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use mnist_overlay::Reading;
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -9,6 +10,24 @@ use crate::error::Result;
 use crate::waiting::interruptibly;
 
 type Planes<'py> = (Bound<'py, PyArray1<u8>>, usize, usize);
+
+/// The keywords of `open`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Choices {
+    name: Option<String>,
+    shrink_to: Option<usize>,
+    dark_on_light: Option<bool>,
+    label_column: Option<String>,
+}
+
+impl Choices {
+    fn reading(&self) -> Reading {
+        let reading = self.shrink_to.into_iter().fold(Reading::default(), Reading::shrink_to);
+        let reading = self.dark_on_light.into_iter().fold(reading, Reading::dark_on_light);
+        self.label_column.iter().fold(reading, Reading::label_column)
+    }
+}
 
 macro_rules! source {
     ($source:ident { $($own_methods:tt)* }) => {
@@ -20,9 +39,19 @@ macro_rules! source {
             $($own_methods)*
 
             #[staticmethod]
-            fn open(py: Python, paths: Vec<PathBuf>, split: Option<&str>, name: Option<String>) -> Result<Self> {
+            fn open(
+                py: Python,
+                paths: Vec<PathBuf>,
+                split: Option<&str>,
+                choices: Choices,
+                progress: Option<Py<PyAny>>,
+            ) -> Result<Self> {
                 let split = split.map(str::parse).transpose()?;
-                interruptibly(py, move |_| mnist_overlay::$source::from_paths(paths, name.as_deref(), split)).map(Self)
+                interruptibly(py, move |caller| {
+                    let progress = caller.callback(progress);
+                    let reading = choices.reading().progress(move |done, total| progress((done, total)));
+                    mnist_overlay::$source::from_paths_with(paths, choices.name.as_deref(), split, &reading).map(Self)
+                })
             }
 
             #[staticmethod]

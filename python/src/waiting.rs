@@ -25,15 +25,15 @@ pub struct Caller(SyncSender<Call>);
 impl Caller {
     /// Has the waiting thread call `function`. Once that thread has left, a call ends the work instead,
     /// by unwinding, which removes its unfinished files.
-    pub fn callback<A>(&self, function: Option<Py<PyAny>>) -> impl Fn(A) + Send
+    pub fn callback<A>(&self, function: Option<Py<PyAny>>) -> impl Fn(A) + Send + Sync + use<A>
     where
         A: for<'py> PyCallArgs<'py> + Send + 'static,
     {
-        let function = function.map(Arc::new);
+        let (function, calls) = (function.map(Arc::new), self.0.clone());
         move |arguments| {
             let function = function.clone();
             let call = move |py: Python| function.map_or(Ok(()), |it| it.call1(py, arguments).map(drop));
-            if self.0.send(Box::new(call)).is_err() {
+            if calls.send(Box::new(call)).is_err() {
                 resume_unwind(Box::new("the caller has left"));
             }
         }
@@ -41,7 +41,7 @@ impl Caller {
 }
 
 /// Returns what `work` does, or the exception of a signal or a callback. Work that is left behind goes
-/// on until its next callback, or its end.
+/// on until its next callback, or its end. Its result must not hold a callback, as the wait ends with them.
 pub fn interruptibly<T: Send + 'static>(
     py: Python,
     work: impl FnOnce(&Caller) -> mnist_overlay::Result<T> + Send + 'static,

@@ -15,7 +15,9 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
     (x_train, y_train), (x_test, y_test) = arrays(Digits.demo("train")), arrays(DIGITS)
     np.savez(folder / "mnist.npz", x_train=x_train, y_train=y_train, x_test=x_test, y_test=y_test)
-    np.save(folder / "photos.npy", arrays(BACKGROUNDS)[0])
+    (folder / "photos").mkdir()
+    for index in range(len(BACKGROUNDS)):
+        Image.fromarray(BACKGROUNDS.image(index)).save(folder / f"photos/{index}.jpg", quality=95)
     stand_in = Loader(DIGITS, BACKGROUNDS, recipe="mnist-m", seed=9, dtype="uint8", layout="nhwc")
     images, labels = next(iter(stand_in.validation()))
     np.savez(folder / "published.npz", images=images, labels=labels)
@@ -35,12 +37,12 @@ def test_colored_mnist_misleads_erm_but_not_the_grey_oracle(folder):
 
 
 def test_mnist_m_is_learnt_better_from_generated_pictures(folder):
-    *_, plain, generated = numbers(folder, "mnist_m.py mnist.npz photos.npy --published published.npz")
+    *_, plain, generated = numbers(folder, "mnist_m.py mnist.npz photos --published published.npz")
     assert min(generated) > max(plain)
 
 
 def test_a_meta_sets_accuracies_differ(folder):
-    percentiles, *_ = numbers(folder, "meta_set.py mnist.npz photos.npy --sets 20 --set-size 200")
+    percentiles, *_ = numbers(folder, "meta_set.py mnist.npz photos --sets 20 --set-size 200")
     assert percentiles[-1] - percentiles[0] > 25
     assert Image.open(folder / "meta-set.png").size == (500, 360)
 

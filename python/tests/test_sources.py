@@ -1,14 +1,18 @@
 """Opening, cutting and pickling digits and backgrounds."""
 
 import gzip
+import io
 import pickle
 import struct
 
 import numpy as np
+import pyarrow
+import pyarrow.parquet
 import pytest
 import torch
 from common import BACKGROUNDS, DIGITS, arrays, marks, save_digits
 from mnist_overlay import Backgrounds, Digits, Loader
+from PIL import Image
 
 IMAGES, LABELS = arrays(DIGITS)
 PICTURES, PICTURE_LABELS = arrays(BACKGROUNDS)
@@ -41,6 +45,40 @@ def test_backgrounds_open_from_cifar_or_an_array(tmp_path):
     assert_holds(Backgrounds.open(tmp_path / "test_batch.bin"), PICTURES, PICTURE_LABELS)
     np.save(tmp_path / "pictures.npy", PICTURES)
     assert_holds(Backgrounds.open(tmp_path / "pictures.npy"), PICTURES, None)
+
+
+def test_a_folder_of_photographs_opens_whole_and_can_be_shrunk(tmp_path):
+    Image.fromarray(PICTURES[0]).save(tmp_path / "a.png")
+    Image.new("RGB", (60, 40), (128, 128, 128)).save(tmp_path / "b.jpg")
+    reports = []
+    photographs = Backgrounds.open(tmp_path, progress=lambda *report: reports.append(report))
+    assert_holds(photographs, [PICTURES[0], np.full((40, 60, 3), 128)], None)
+    assert reports[-1] == (2, 2)
+    assert_holds(Backgrounds.open(tmp_path, shrink_to=32), [PICTURES[0], np.full((32, 48, 3), 128)], None)
+
+
+def test_scans_in_folders_by_class_open_once_their_ink_is_said(tmp_path):
+    for label, name in enumerate(["cat", "dog"]):
+        (tmp_path / name).mkdir()
+        Image.fromarray(255 - IMAGES[label]).save(tmp_path / name / "scan.png")
+    with pytest.raises(ValueError, match="dark_on_light"):
+        Digits.open(tmp_path)
+    digits = Digits.open(tmp_path, dark_on_light=True)
+    assert_holds(digits, IMAGES[:2], [0, 1])
+    assert digits.class_names == Loader(digits, method="plain").class_names == ["cat", "dog"]
+
+
+def test_digits_open_from_parquet_and_csv(tmp_path):
+    images, labels = IMAGES[:20], LABELS[:20]
+    files = [io.BytesIO() for _ in images]
+    for image, file in zip(images, files, strict=True):
+        Image.fromarray(image).save(file, "png")
+    table = {"image": [{"bytes": file.getvalue(), "path": "x.png"} for file in files], "label": labels}
+    pyarrow.parquet.write_table(pyarrow.table({**table, "parity": labels % 2}), tmp_path / "test.parquet")
+    assert_holds(Digits.open(tmp_path, "test"), images, labels)
+    assert_holds(Digits.open(tmp_path / "test.parquet", label_column="parity"), images, labels % 2)
+    np.savetxt(tmp_path / "digits.csv", np.column_stack([images.reshape(20, -1), labels]), "%d", ",")
+    assert_holds(Digits.open(tmp_path / "digits.csv", label_column="last"), images, labels)
 
 
 def test_arrays_may_have_any_strides_or_be_tensors():
