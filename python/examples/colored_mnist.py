@@ -6,7 +6,7 @@ The networks and their settings are those of facebookresearch/InvariantRiskMinim
 """
 
 import argparse
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from mnist_overlay import Digits, Loader
@@ -37,9 +37,9 @@ Environment = tuple[Tensor, Tensor]
 def environments(digits: Digits, seed: int, is_grey: bool) -> list[Environment]:
     """Two to train on, in which the colour mostly follows the label, and one to test on."""
 
-    def one(indices: range, recipe: str, **settings: float) -> Environment:
+    def one(indices: range, recipe: str, **settings: Any) -> Environment:
         part = digits.subset(indices)
-        loader = Loader(part, recipe=recipe, seed=seed, batch_size=len(part), framework="torch", **settings)  # type: ignore[arg-type]
+        loader = Loader(part, recipe=recipe, seed=seed, batch_size=len(part), framework="torch", **settings)
         images, labels = next(loader.epoch(0))
         images = images[:, :2, ::2, ::2]
         return (images.sum(1) if is_grey else images).flatten(1), labels.float()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from os import PathLike as OsPath
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,6 @@ from . import _native
 from ._values import PathLike, Progress, pixels, whole, wholes
 
 Split: TypeAlias = Literal["train", "test"]
-S = TypeVar("S", bound="Source")
 
 
 class Source:
@@ -124,7 +123,8 @@ class Source:
         if self._reopen:
             return self._reopen, ()
         # The arrays that it was made from may have changed since.
-        return self.from_arrays, ([self.image(index) for index in range(len(self))], self.labels)  # type: ignore[attr-defined]
+        images = [self.image(index) for index in range(len(self))]
+        return self.from_arrays, (images, self.labels)  # type: ignore[attr-defined]
 
 
 class Digits(Source):
@@ -160,7 +160,7 @@ class Backgrounds(Source):
 
         They are one array of shape (N, H, W, 3) or (N, 3, H, W), or a list of pictures of any sizes.
         """
-        arrays = [pixels(it)[None] for it in images] if isinstance(images, list | tuple) else [pixels(images)]  # type: ignore[arg-type]
+        arrays = [pixels(it)[None] for it in images] if isinstance(images, Sequence) else [pixels(images)]
         for layout, channels, size in ("nhwc", 3, slice(1, 3)), ("nchw", 1, slice(2, 4)):
             if all(array.ndim == 4 and array.shape[channels] == 3 for array in arrays):
                 parts = [(array.ravel(), array.shape[size]) for array in arrays]
