@@ -6,8 +6,10 @@ The networks and their settings are those of facebookresearch/InvariantRiskMinim
 """
 
 import argparse
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from mnist_overlay import Digits, Loader
 from torch import Tensor, nn
@@ -37,7 +39,7 @@ Environment = tuple[Tensor, Tensor]
 def environments(digits: Digits, seed: int, is_grey: bool) -> list[Environment]:
     """Two to train on, in which the colour mostly follows the label, and one to test on."""
 
-    def one(indices: range, recipe: str, **settings: Any) -> Environment:
+    def one(indices: Iterable[int], recipe: str, **settings: Any) -> Environment:
         part = digits.subset(indices)
         loader = Loader(part, recipe=recipe, seed=seed, batch_size=len(part), framework="torch", **settings)
         images, labels = next(loader.epoch(0))
@@ -45,9 +47,11 @@ def environments(digits: Digits, seed: int, is_grey: bool) -> list[Environment]:
         return (images.sum(1) if is_grey else images).flatten(1), labels.float()
 
     cut = len(digits) * 5 // 6
+    # MNIST's even and odd digits are by different groups of writers, so they must be shuffled first.
+    shuffled = np.random.default_rng(seed).permutation(cut)
     return [
-        one(range(0, cut, 2), "colored-mnist", aligned=0.8),
-        one(range(1, cut, 2), "colored-mnist", aligned=0.9),
+        one(shuffled[::2], "colored-mnist", aligned=0.8),
+        one(shuffled[1::2], "colored-mnist", aligned=0.9),
         one(range(cut, len(digits)), "colored-mnist-test"),
     ]
 
