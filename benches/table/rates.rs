@@ -7,7 +7,7 @@ use mnist_overlay::InstructionSet;
 
 use crate::median;
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 5;
 const TURN: Duration = Duration::from_millis(300);
 
 type Measure = Box<dyn FnMut() -> f64>;

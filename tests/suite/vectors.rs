@@ -48,7 +48,7 @@ fn the_stream_keeps_its_bytes() {
         .map(|(name, settings)| (name.into(), settings)),
     );
     let preset = |(name, _)| (String::from(name), demo(Split::Test).recipe(Recipe::preset(name).unwrap()));
-    cases.extend(Recipe::presets().filter(|preset| preset.0 != "meta-set").map(preset));
+    cases.extend(Recipe::presets().map(preset));
     cases.extend(
         RECIPES.map(|text| (text.into(), clean(40).recipe(text.replace("; ", "\n").parse().unwrap()))),
     );
