@@ -1,6 +1,6 @@
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use burn_core::data::dataloader::{DataLoader, DataLoaderIterator, Progress};
 use burn_core::data::dataset::DatasetError;
@@ -76,6 +76,7 @@ pub struct BurnLoader<O = BurnBatch> {
     /// `None` for a slice that has no batch.
     loader: Option<Loader<f32>>,
     is_slice: bool,
+    previous_slice_len: AtomicUsize,
     next_epoch: AtomicU64,
     advances: bool,
     /// `None` is burn's default, which is only looked up if it is needed.
@@ -95,6 +96,7 @@ impl BurnLoader {
         Self {
             loader: Some(loader),
             is_slice: false,
+            previous_slice_len: 0.into(),
             next_epoch: epoch.into(),
             advances: false,
             device: None,
@@ -114,6 +116,7 @@ impl<O: 'static> BurnLoader<O> {
         BurnLoader {
             loader: self.loader.clone(),
             is_slice: self.is_slice,
+            previous_slice_len: 0.into(),
             next_epoch: self.next_epoch.load(Relaxed).into(),
             advances: self.advances,
             device: self.device.clone(),
@@ -138,7 +141,8 @@ impl<O: 'static> DataLoader<O> for BurnLoader<O> {
     }
 
     fn slice(&self, start: usize, end: usize) -> Arc<dyn DataLoader<O>> {
-        let loader = self.loader.as_ref().and_then(|loader| loader.slice(start..end));
+        let previous_len = self.previous_slice_len.swap(end.saturating_sub(start), Relaxed);
+        let loader = self.loader.as_ref().and_then(|loader| loader.slice(start..end, previous_len));
         Arc::new(Self { loader, is_slice: true, ..self.copy(self.convert.clone()) })
     }
 }

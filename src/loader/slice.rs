@@ -10,16 +10,16 @@ use crate::random::Purpose;
 impl<T> Loader<T> {
     /// burn counts *items*, which are the samples that this rank gets in an epoch. A range of them
     /// becomes a loader with that many samples, drawn from the same fraction of the digits.
-    /// `None` if that makes no batch.
-    pub(crate) fn slice(&self, items: Range<usize>) -> Option<Self> {
+    /// `None` if that makes no batch. `previous_len` is that of the slice that was taken before.
+    pub(crate) fn slice(&self, items: Range<usize>, previous_len: usize) -> Option<Self> {
         let RawLoader { stream, batching, steps, schedule, counters, .. } = &self.0;
         let items = items.start..items.end.min(steps.samples());
         let unsharded = Batching { shard: Shard::default(), ..*batching };
         let steps_for = |len| Steps::new(0..len, unsharded).ok().filter(|steps| steps.count() > 0);
         let mut own_steps = steps_for(items.len())?;
         // Devices that took unequal numbers of steps would wait for each other for ever.
-        if let Some(others) = share_of_other_devices(&items, steps.samples()) {
-            own_steps = own_steps.squeezed(steps_for(others)?.count(), batching.drop_last);
+        if is_for_the_last_device(&items, previous_len, steps.samples()) {
+            own_steps = own_steps.squeezed(steps_for(previous_len)?.count(), batching.drop_last);
         }
 
         let mut stream = Stream::clone(stream);
@@ -42,9 +42,9 @@ impl<T> Loader<T> {
 }
 
 /// burn's `split_dataloader` gives each device `all / devices` items, and the last one the remainder
-/// too. If `items` are that last part, this is the others' share.
-fn share_of_other_devices(items: &Range<usize>, all: usize) -> Option<usize> {
-    let shares = (2..=all.isqrt()).map(|devices| (devices, all / devices));
-    let mut fitting = shares.filter(|(devices, share)| *items == ((devices - 1) * share..all));
-    fitting.next().map(|(_, share)| share)
+/// too. The range alone can't tell the others' `share`: of 1,000 items, the last of 10 devices and the
+/// last of 11 both get `900..1000`.
+fn is_for_the_last_device(items: &Range<usize>, share: usize, all: usize) -> bool {
+    let others = items.start.checked_div(share).unwrap_or(0);
+    others > 0 && *items == (others * share..all) && all / (others + 1) == share
 }

@@ -139,7 +139,7 @@ fn a_slice_keeps_its_digits_in_every_release() {
 #[test]
 fn burns_own_split_gives_every_device_the_same_number_of_steps() {
     for (devices, batch_size) in
-        (2..12).flat_map(|devices| [1, 7, 16, 83, 84, 167].map(|size| (devices, size)))
+        (2..12).chain([48, 64]).flat_map(|devices| [1, 7, 16, 83, 84, 167].map(|size| (devices, size)))
     {
         for drop_last in [false, true] {
             let whole = std::sync::Arc::new(training(settings().batch_size(batch_size).drop_last(drop_last)));
