@@ -119,6 +119,8 @@ print(flush=True)"""
 
 
 def print_delays() -> None:
+    # A shell's background job starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     stops, drops = zip(*(stop_and_drop() for _ in range(ROUNDS)), strict=True)
     exits = [exit_time() for _ in range(ROUNDS)]
     print(f"\n| With the workers busy | The longest of {ROUNDS}, ms |\n|---|--:|")
