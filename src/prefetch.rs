@@ -1,6 +1,6 @@
 //! Runs jobs ahead of a consumer, and hands over their results in order. It knows nothing of images.
 //!
-//! Each job has a one-slot channel, and the consumer reads a queue of them from the front. That
+//! Each job has a channel with one slot, and the consumer reads a queue of them from the front. That
 //! gives order and a bound on memory, and no worker ever blocks: a job is only started when its
 //! result has a place.
 
@@ -8,14 +8,12 @@ use std::any::Any;
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{iter, mem, process, thread};
 
-use crossbeam_channel::{Receiver, Select, Sender, bounded};
-
 use crate::error::Result;
-use crate::workers::{Workers, sleep_for};
+use crate::workers::Workers;
 
 /// Work that several threads can share.
 pub(crate) trait Job: Send + Sync + Sized + 'static {
@@ -50,11 +48,32 @@ impl Cancelled {
 /// A job's own result, or the panic that ended it.
 type Outcome<J> = thread::Result<Result<<J as Job>::Output>>;
 
+/// A channel for one value. Crossbeam's wakes the receiver while it still holds a lock. On a shared core the
+/// receiver then runs into that lock and goes back to sleep, which doubles the switches between threads.
+struct OneSlot<T> {
+    value: Mutex<Option<T>>,
+    filled: Condvar,
+}
+
+impl<T> OneSlot<T> {
+    fn send(&self, value: T) {
+        *self.value.lock().unwrap_or_else(PoisonError::into_inner) = Some(value);
+        self.filled.notify_one();
+    }
+
+    /// The slot, once it is filled or `limit` has passed.
+    fn wait(&self, limit: Duration) -> MutexGuard<'_, Option<T>> {
+        let slot = self.value.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.filled.wait_timeout_while(slot, limit, |slot| slot.is_none() && !limit.is_zero());
+        waited.unwrap_or_else(PoisonError::into_inner).0
+    }
+}
+
 struct Started<J: Job> {
     job: J,
     cancelled: Arc<Cancelled>,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
-    outcome: Sender<Outcome<J>>,
+    outcome: Arc<OneSlot<Outcome<J>>>,
 }
 
 impl<J: Job> Started<J> {
@@ -67,8 +86,7 @@ impl<J: Job> Started<J> {
         }
         if let Some(Self { job, panic, outcome, .. }) = Arc::into_inner(self) {
             let panic = panic.into_inner().unwrap_or_else(PoisonError::into_inner);
-            // The send fails if the consumer has left.
-            let _ = outcome.send(panic.map_or_else(|| catch_unwind(AssertUnwindSafe(|| job.finish())), Err));
+            outcome.send(panic.map_or_else(|| catch_unwind(AssertUnwindSafe(|| job.finish())), Err));
         }
     }
 }
@@ -76,7 +94,7 @@ impl<J: Job> Started<J> {
 /// Yields each job's result in order, with how long the caller waited for it.
 pub(crate) struct Prefetch<J: Job> {
     unstarted: Box<dyn Iterator<Item = J> + Send + Sync>,
-    started: VecDeque<Receiver<Outcome<J>>>,
+    started: VecDeque<Arc<OneSlot<Outcome<J>>>>,
     cancelled: Arc<Cancelled>,
     /// `None` runs each job on the caller's thread, when it is asked for.
     workers: Option<Arc<Workers>>,
@@ -108,28 +126,18 @@ impl<J: Job> Prefetch<J> {
     }
 
     /// Whether the next result is there within `limit`, or needs no worker.
-    pub fn wait(&mut self, limit: Duration) -> bool {
-        let Some(receiver) = self.started.front_mut().filter(|receiver| receiver.is_empty()) else {
-            return true;
-        };
-        // `ready_timeout` would first yield the core, as `recv` does. So take the result, and put it back.
-        let mut select = Select::new();
-        select.recv(receiver);
-        let Ok(selected) = select.select_timeout(limit) else { return false };
-        let outcome = selected.recv(receiver).expect("a job answers unless it is cancelled");
-        let sender;
-        (sender, *receiver) = bounded(1);
-        sender.send(outcome).is_ok()
+    pub fn wait(&self, limit: Duration) -> bool {
+        self.started.front().is_none_or(|outcome| outcome.wait(limit).is_some())
     }
 
     fn start_one(&mut self) {
         let Some(workers) = &self.workers else { return };
         let Some(job) = self.unstarted.next() else { return };
-        let (outcome, receiver) = bounded(1);
-        self.started.push_back(receiver);
+        let outcome = Arc::new(OneSlot { value: Mutex::new(None), filled: Condvar::new() });
+        self.started.push_back(outcome.clone());
         let queue = match workers.queue() {
             Ok(queue) => queue,
-            Err(error) => return outcome.send(Ok(Err(error))).expect("the receiver is in the queue"),
+            Err(error) => return outcome.send(Ok(Err(error))),
         };
         let width = job.width().min(workers.count());
         let started = Started { job, cancelled: self.cancelled.clone(), panic: Mutex::default(), outcome };
@@ -145,12 +153,13 @@ impl<J: Job> Iterator for Prefetch<J> {
     /// A job's panic goes on in the caller.
     fn next(&mut self) -> Option<Self::Item> {
         let asked = Instant::now();
-        let Some(receiver) = self.started.pop_front() else {
+        let Some(slot) = self.started.pop_front() else {
             return Some((self.unstarted.next()?.run(), asked.elapsed()));
         };
-        let (outcome, waited) = match receiver.try_recv() {
-            Ok(outcome) => (outcome, Duration::ZERO),
-            Err(_) => (sleep_for(&receiver).expect("a job answers unless it is cancelled"), asked.elapsed()),
+        let ready = slot.wait(Duration::ZERO).take();
+        let (outcome, waited) = match ready {
+            Some(outcome) => (outcome, Duration::ZERO),
+            None => (slot.wait(Duration::MAX).take().expect("the wait has no end"), asked.elapsed()),
         };
         self.start_one();
         Some((outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)), waited))
@@ -161,7 +170,7 @@ impl<J: Job> Drop for Prefetch<J> {
     fn drop(&mut self) {
         self.cancelled.0.store(true, Ordering::Relaxed);
         if self.is_inherited() {
-            // A worker may have been halfway through sending, which a drop would wait for.
+            // A worker may have been halfway through filling a slot.
             mem::forget(mem::take(&mut self.started));
         }
     }

@@ -79,7 +79,7 @@ impl Drop for Workers {
 
 /// `None` once the channel is closed. `recv` would first yield the core a few times, which on a busy
 /// machine gives away whole time slices.
-pub(crate) fn sleep_for<T>(receiver: &Receiver<T>) -> Option<T> {
+fn sleep_for<T>(receiver: &Receiver<T>) -> Option<T> {
     let mut select = Select::new();
     select.recv(receiver);
     select.select().recv(receiver).ok()
