@@ -3,12 +3,13 @@
 use std::process;
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
+use crate::handover::Images;
 use crate::memory::LineBytes;
 use crate::plan::Sample;
 
 #[derive(Default)]
 pub(crate) struct Buffers {
-    pub images: LineBytes,
+    pub images: Images,
     pub masks: LineBytes,
     pub labels: Vec<u32>,
     pub samples: Vec<Sample>,

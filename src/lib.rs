@@ -38,7 +38,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `burn` | `BurnLoader`, a burn `DataLoader` |
-//! | `tch`, `candle` | `Batch::to_tch`, `Batch::to_candle` |
+//! | `tch`, `candle` | `Batch::into_tch`, `Batch::into_candle` |
 //! | `images` | Folders of PNG and JPEG files |
 //! | `parquet` | Parquet files, and `images` |
 //! | `download` | `Download`, the only code that uses the network |
@@ -49,7 +49,6 @@
 mod adapter;
 mod buffer;
 mod checkpoint;
-mod copy;
 #[cfg(feature = "download")]
 mod download;
 mod element;
@@ -57,6 +56,7 @@ mod error;
 mod export;
 mod fit;
 pub mod guide;
+mod handover;
 mod image;
 mod kernel;
 mod loader;

@@ -46,3 +46,22 @@ impl LineBytes {
         &mut self.bytes[start..][..self.len]
     }
 }
+
+/// Allocators take large blocks straight from the system, and the first write to each small page
+/// then costs several times the copy itself. It is a hint, which some kernels refuse.
+pub(crate) fn prefer_huge_pages<T>(_memory: &mut [T]) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = _memory.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let len = size_of_val(_memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if len > 0 {
+            #[expect(unsafe_code)]
+            // SAFETY: The range lies within `_memory`, and this advice changes none of its contents.
+            unsafe {
+                libc::madvise(start.add(skipped).cast(), len, libc::MADV_HUGEPAGE);
+            }
+        }
+    }
+}

@@ -8,6 +8,7 @@ use super::stream::Stream;
 use crate::buffer::{Buffers, Pool};
 use crate::checkpoint::Checkpoint;
 use crate::element::{Dtype, Element, Layout};
+use crate::handover::unwritten_vec;
 use crate::plan::Sample;
 
 /// A batch without its element type.
@@ -46,9 +47,19 @@ impl<T: Element> Batch<T> {
         self.images().chunks_exact(self.0.stream.renderer.canvas.values()).nth(index)
     }
 
-    /// A copy of [`images`](Self::images), for a consumer that wants to own a `Vec`.
+    /// A copy of [`images`](Self::images). [`into_vec`](Self::into_vec) is faster.
     pub fn to_vec(&self) -> Vec<T> {
-        crate::copy::to_vec(self.images())
+        let Ok(values) = self.0.buffers.images.copy(unwritten_vec);
+        values
+    }
+
+    /// [`images`](Self::images) as a `Vec`. Only a loader's first few batches are copied. After those, its
+    /// workers draw straight into vectors.
+    pub fn into_vec(mut self) -> Vec<T> {
+        let len = self.images().len();
+        let Ok(mut values) = self.0.buffers.images.hand_over(unwritten_vec);
+        values.truncate(len);
+        values
     }
 }
 

@@ -16,6 +16,7 @@ mod export;
 #[cfg(all(feature = "cli", unix))]
 mod fetch;
 mod forms;
+mod handover;
 mod kernel;
 mod life_cycle;
 mod noise;

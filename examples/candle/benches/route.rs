@@ -1,13 +1,13 @@
 #[path = "../../../benches/common/route.rs"]
 mod route;
 
-use candle_core::Device;
+use candle_core::Device::Cpu;
 
 fn main() {
-    route::compare("candle", |loader, epoch| {
-        loader.epoch(epoch).map(|batch| batch.to_candle(&Device::Cpu).unwrap().0.dims()[0]).sum()
+    route::compare("`into_candle`", |loader, epoch| {
+        loader.epoch(epoch).map(|batch| batch.into_candle(&Cpu).unwrap().0.dims()[0]).sum()
     });
-    route::compare("`to_vec`", |loader, epoch| {
-        loader.epoch(epoch).map(|batch| std::hint::black_box(batch.to_vec()).len() / 3072).sum()
+    route::compare("`to_candle`", |loader, epoch| {
+        loader.epoch(epoch).map(|batch| batch.to_candle(&Cpu).unwrap().0.dims()[0]).sum()
     });
 }

@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for epoch in 0..3 {
         let mut total = 0.0;
         for batch in loader.epoch(epoch) {
-            let (images, labels): (Tensor, Tensor) = batch.to_candle(&device)?;
+            let (images, labels): (Tensor, Tensor) = batch.into_candle(&device)?;
             let loss = loss::cross_entropy(&model.forward(&images)?, &labels)?;
             optimizer.backward_step(&loss)?;
             total += loss.to_scalar::<f32>()?;

@@ -21,3 +21,18 @@ fn tensors_hold_the_batch() -> Result<(), Box<dyn std::error::Error>> {
     assert_eq!((bytes.dims(), bytes.dtype()), (&[5, 20, 30, 3][..], DType::U8));
     Ok(())
 }
+
+#[test]
+fn tensors_that_take_over_their_batches_stay_whole() -> Result<(), Box<dyn std::error::Error>> {
+    let settings = Loader::builder(Digits::demo(Split::Test)).method(Method::TwoColor).sigma(0.1);
+    let loader = settings.epoch_len(103).batch_size(5).size([9, 13]).workers(0).build::<f32>()?;
+    let kept: Vec<_> =
+        loader.epoch(0).map(|batch| batch.into_candle(&Device::Cpu)).collect::<Result<_, _>>()?;
+    assert_eq!(kept.len(), 21);
+    for ((images, labels), batch) in kept.iter().zip(loader.epoch(0)) {
+        assert_eq!(images.dims(), batch.shape());
+        assert_eq!(images.flatten_all()?.to_vec1::<f32>()?, batch.images());
+        assert_eq!(labels.to_vec1::<u32>()?, batch.labels());
+    }
+    Ok(())
+}

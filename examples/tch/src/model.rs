@@ -26,7 +26,7 @@ impl Cnn {
 
         let mut optimizer = nn::Adam::default().build(&store, 2e-3)?;
         for batch in (0..EPOCHS).flat_map(|epoch| loader.epoch(epoch)) {
-            let (images, labels) = batch.to_tch(device)?;
+            let (images, labels) = batch.into_tch(device)?;
             optimizer.backward_step(&layers.forward(&images).cross_entropy_for_logits(&labels));
         }
         Ok(Self { layers, device })

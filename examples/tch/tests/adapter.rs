@@ -18,3 +18,19 @@ fn tensors_hold_the_batch_and_outlive_it() {
     let (bytes, _) = bytes.to_tch(Device::Cpu).unwrap();
     assert!(bytes.permute([0, 3, 1, 2]) == (images * 255).round().to_kind(Kind::Uint8));
 }
+
+#[test]
+fn tensors_take_over_their_batches_and_stay_whole() {
+    let settings = Loader::builder(Digits::demo(Split::Test)).method(Method::TwoColor).sigma(0.1);
+    let loader = settings.epoch_len(103).batch_size(5).size([9, 13]).workers(0).build::<f32>().unwrap();
+    let (mut kept, mut copies) = (Vec::new(), 0);
+    for batch in (0..2).flat_map(|epoch| loader.epoch(epoch)) {
+        let (expected, drawn_at) = (batch.to_tch(Device::Cpu).unwrap(), batch.images().as_ptr());
+        let found = batch.into_tch(Device::Cpu).unwrap();
+        copies += usize::from(found.0.data_ptr().addr() != drawn_at.addr());
+        kept.push((found, expected));
+    }
+    assert_eq!((kept.len(), copies), (42, 1));
+    assert_eq!(kept[41].0.0.size(), [3, 3, 9, 13]);
+    assert!(kept.iter().all(|(found, expected)| found == expected));
+}

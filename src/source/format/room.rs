@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::file::Blob;
 use super::gzip::damaged;
-use crate::copy::prefer_huge_pages;
 use crate::error::{At, Error, Result, ensure};
+use crate::memory::prefer_huge_pages;
 
 /// The most bytes that a source may decode to in memory. Mapped files have no limit.
 const MAX_DECODED: u64 = 4 << 30;
