@@ -2,19 +2,22 @@
 //!
 //! Values are in 64ths of a level between the passes. The weights are symmetric, so the two values
 //! at each distance are added first and need one product between them.
+//!
+//! A plane is blurred in strips that are one vector wide, each from top to bottom. So every inner loop is
+//! a plain one, and what lies between the passes stays in the first-level cache.
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{load, load_wide, mul_round, store_narrow, store_wide};
+use super::lanes::{add_bytes, load_wide, mul_round, store_narrow, store_wide};
 use crate::image::Canvas;
-use crate::memory::LineBytes;
+use crate::memory::{LINE, LineBytes};
 
 const FRACTION_BITS: u32 = 6;
 /// For the largest σ, which is 8.
 const MAX_RADIUS: usize = 32;
 
-/// Rows are widened this much at a time, so that they are still in the first-level cache for the sums.
-const BAND_BYTES: usize = 12 << 10;
+/// A byte shuffle reaches 16 bytes: eight pixels, and this many on either side.
+const SHUFFLE_RADIUS: usize = 4;
 
 /// The weight at each distance, in units of 2⁻¹⁵. The centre counts as a pair too, so its weight is halved.
 pub(crate) struct Blur {
@@ -67,7 +70,6 @@ impl Blur {
     }
 }
 
-/// Works on strips that are one vector wide, from top to bottom, so that every inner loop is a plain one.
 #[inline(always)]
 fn blur<S: Simd>(
     simd: S,
@@ -78,67 +80,112 @@ fn blur<S: Simd>(
     blurred: &mut [u8],
 ) {
     let (Canvas { height, width, channels }, lanes, radius) = (canvas, S::u16s::LEN, weights.len() - 1);
-    // The rightmost strip may spill into the next row, so it goes first.
-    let strips = (0..width.div_ceil(lanes)).rev().map(|strip| strip * lanes);
-    // Rows start on whole vectors, with a gap before each for its left edge and the last one's right edge.
-    let edge = radius.next_multiple_of(8);
-    let gap = (2 * edge).next_multiple_of(lanes);
-    let (stride, strip_len) = (gap + width.next_multiple_of(lanes), (height + 2 * radius) * lanes);
-    let band_height = (BAND_BYTES / size_of::<u16>() / stride).min(height);
-    let sums_len = strips.len() * strip_len;
-    let (sums, wide) = room.room::<u16>(sums_len + (band_height + 2) * stride).split_at_mut(sums_len);
-
-    for channel in 0..channels {
-        let (plane, blurred) =
-            (&picture[channel * canvas.plane()..], &mut blurred[channel * canvas.plane()..]);
-        for top in (0..height).step_by(band_height) {
-            let (band, rows) = (&plane[top * width..], band_height.min(height - top));
-            for left in strips.clone() {
-                for (y, row) in wide[gap + left..].chunks_exact_mut(stride).take(rows).enumerate() {
-                    store_wide::<S>(load(simd, band, y * width + left).widen().0 << FRACTION_BITS, row, 0);
-                }
-            }
-            for (row, bytes) in
-                wide[gap - edge..].chunks_exact_mut(stride).zip(band.chunks_exact(width)).take(rows)
-            {
-                row[..edge].fill(u16::from(bytes[0]) << FRACTION_BITS);
-                row[edge + width..][..edge].fill(u16::from(bytes[width - 1]) << FRACTION_BITS);
-            }
-            for (left, strip) in strips.clone().zip(sums.chunks_exact_mut(strip_len)) {
-                let sums = strip[(radius + top) * lanes..][..rows * lanes].chunks_exact_mut(lanes);
-                for (row, sums) in wide[gap + left - radius..].chunks_exact(stride).zip(sums) {
+    let (is_near, stride) = (radius <= SHUFFLE_RADIUS, 2 * radius + width.next_multiple_of(lanes));
+    let (strip_len, padded_len) =
+        ((height + 2 * radius) * lanes, if is_near { 0 } else { (height + 1) * stride });
+    let (strip, padded) = room.room::<u16>(strip_len + padded_len).split_at_mut(strip_len);
+    for start in (0..channels).map(|channel| channel * canvas.plane()) {
+        let plane = &picture[start..];
+        if !is_near {
+            pad_rows(&plane[..canvas.plane()], width, radius, padded, stride);
+        }
+        // The rightmost strip may spill into the next row, so it goes first.
+        for left in (0..width.div_ceil(lanes)).rev().map(|strip| strip * lanes) {
+            let sums = &mut strip[radius * lanes..][..height * lanes];
+            if is_near {
+                along_rows_near(simd, weights, plane, width, left, sums);
+            } else {
+                for (row, sums) in padded[left..].chunks_exact(stride).zip(sums.chunks_exact_mut(lanes)) {
                     store_wide::<S>(weighted_sum(simd, weights, row, 1), sums, 0);
                 }
             }
+            down_columns(simd, weights, strip, &mut blurred[start + left..], width);
         }
+    }
+}
 
-        for (left, strip) in strips.clone().zip(sums.chunks_exact_mut(strip_len)) {
-            let (first, last) = (
-                load_wide(simd, strip, radius * lanes),
-                load_wide(simd, strip, (radius + height - 1) * lanes),
-            );
-            for y in 0..radius {
-                store_wide::<S>(first, strip, y * lanes);
-                store_wide::<S>(last, strip, (radius + height + y) * lanes);
-            }
-            for (y, rows) in strip.windows((2 * radius + 1) * lanes).step_by(lanes).enumerate() {
-                let one_64th = S::u16s::splat(simd, 1 << (15 - FRACTION_BITS));
-                let levels = mul_round(simd, weighted_sum(simd, weights, rows, lanes), one_64th);
-                store_narrow::<S>(levels, blurred, y * width + left);
-            }
+/// Widens the rows to 64ths, with each end repeated `radius` times.
+#[inline(always)]
+fn pad_rows(plane: &[u8], width: usize, radius: usize, padded: &mut [u16], stride: usize) {
+    let widened = |byte: u8| u16::from(byte) << FRACTION_BITS;
+    for (bytes, row) in plane.chunks_exact(width).zip(padded.chunks_exact_mut(stride)) {
+        row[..radius].fill(widened(bytes[0]));
+        row[radius..].iter_mut().zip(bytes).for_each(|(value, &byte)| *value = widened(byte));
+        row[radius + width..].fill(widened(bytes[width - 1]));
+    }
+}
+
+/// The first pass for a small radius, which needs no padded copy. Each block of eight lanes loads a window of
+/// 16 pixels, and a shuffle picks out the two at each distance. Its indices stop at the row's ends.
+#[inline(always)]
+fn along_rows_near<S: Simd>(
+    simd: S,
+    weights: &[u16],
+    plane: &[u8],
+    width: usize,
+    left: usize,
+    sums: &mut [u16],
+) {
+    let lanes = S::u16s::LEN;
+    let xs = S::u16s::from_fn(simd, |lane| lane as u16) + left as u16;
+    let window_starts = (xs & !7).saturating_sub(S::u16s::splat(simd, SHUFFLE_RADIUS as u16));
+    let mut pairs = [xs.to_bytes(); SHUFFLE_RADIUS + 1];
+    for (distance, pair) in (0..).zip(&mut pairs[..weights.len()]) {
+        let before = xs.saturating_sub(S::u16s::splat(simd, distance)) - window_starts;
+        let after = (xs + distance).min(width as u16 - 1) - window_starts;
+        *pair = (before | ((after & 15) << 8)).to_bytes();
+    }
+    // The first window of a row can't start before the row does.
+    let late = if left == 0 { SHUFFLE_RADIUS } else { 0 };
+    let mut rest = &plane[left + late - SHUFFLE_RADIUS..];
+    for sums in sums.chunks_exact_mut(lanes) {
+        let (row, mut windows) = (&rest[..lanes + 2 * SHUFFLE_RADIUS], [0; LINE]);
+        for (block, window) in windows.as_chunks_mut::<16>().0[..lanes / 8].iter_mut().enumerate() {
+            window.copy_from_slice(&row[if block == 0 { 0 } else { 8 * block - late }..][..16]);
         }
+        let (windows, mut sum) = (S::u8s::from_slice(simd, &windows[..2 * lanes]), S::u16s::splat(simd, 0));
+        for (&weight, pair) in weights.iter().zip(pairs) {
+            let to_64ths = S::u8s::splat(simd, 1 << FRACTION_BITS).bitcast();
+            let pair = add_bytes(simd, windows.swizzle_dyn_within_blocks(pair).bitcast(), to_64ths);
+            sum += mul_round(simd, pair, S::u16s::splat(simd, weight));
+        }
+        store_wide::<S>(sum, sums, 0);
+        rest = rest.get(width..).unwrap_or_default();
+    }
+}
+
+/// The second pass. `strip` has room to repeat its first and last rows.
+#[inline(always)]
+fn down_columns<S: Simd>(simd: S, weights: &[u16], strip: &mut [u16], mut blurred: &mut [u8], width: usize) {
+    let (lanes, radius) = (S::u16s::LEN, weights.len() - 1);
+    let end = strip.len() - radius * lanes;
+    let (first, last) = (load_wide(simd, strip, radius * lanes), load_wide(simd, strip, end - lanes));
+    for at in (0..radius).map(|y| y * lanes) {
+        store_wide::<S>(first, strip, at);
+        store_wide::<S>(last, strip, end + at);
+    }
+    let (one_64th, mut rows) = (S::u16s::splat(simd, 1 << (15 - FRACTION_BITS)), &*strip);
+    while rows.len() >= (2 * radius + 1) * lanes {
+        store_narrow::<S>(mul_round(simd, weighted_sum(simd, weights, rows, lanes), one_64th), blurred, 0);
+        (rows, blurred) = (&rows[lanes..], blurred.get_mut(width..).unwrap_or_default());
     }
 }
 
 /// Over the vectors that start `step` apart from the start of `values`, with the centre in the middle.
 #[inline(always)]
 fn weighted_sum<S: Simd>(simd: S, weights: &[u16], values: &[u16], step: usize) -> S::u16s {
-    let centre = (weights.len() - 1) * step;
-    let (values, mut sum) = (&values[..2 * centre + S::u16s::LEN], S::u16s::splat(simd, 0));
-    for (distance, &weight) in weights.iter().enumerate() {
-        let pair = load_wide(simd, values, centre - distance * step)
-            + load_wide(simd, values, centre + distance * step);
-        sum += mul_round(simd, pair, S::u16s::splat(simd, weight));
+    let (lanes, radius) = (S::u16s::LEN, weights.len() - 1);
+    let (mut span, mut sum) = (&values[..2 * radius * step + lanes], S::u16s::splat(simd, 0));
+    // From both ends inwards, with an assertion that lets the compiler drop every bounds check.
+    for &weight in weights[1..].iter().rev() {
+        assert!(span.len() >= 2 * step + lanes);
+        sum += mul_round(
+            simd,
+            load_wide(simd, span, 0) + load_wide(simd, span, span.len() - lanes),
+            S::u16s::splat(simd, weight),
+        );
+        span = &span[step..span.len() - step];
     }
-    sum
+    let centre = load_wide(simd, span, 0);
+    sum + mul_round(simd, centre + centre, S::u16s::splat(simd, weights[0]))
 }

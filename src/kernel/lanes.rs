@@ -118,6 +118,15 @@ primitive! {
 }
 
 primitive! {
+    /// The sum of each lane's two bytes, times that byte of `b`. `b` must have one value, up to 64, in every byte.
+    fn add_bytes(_simd, a, b) {
+        ((a & 0xff) + (a >> 8)) * (b >> 8)
+    }
+    x86: _mm_maddubs_epi16, _mm256_maddubs_epi16, _mm512_maddubs_epi16;
+    neon: |a, b| vmulq_u16(vpaddlq_u8(vreinterpretq_u8_u16(a)), vshrq_n_u16::<8>(b));
+}
+
+primitive! {
     /// Clamps signed lanes to bytes from 0 to 255. Each 16-byte block takes eight lanes from that
     /// block of `a`, then eight from `b`, so the order is the same at every width.
     fn pack_unsigned(simd, a, b) {
