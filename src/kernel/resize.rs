@@ -3,6 +3,7 @@
 //! Pillow resizes along one axis, rounds to bytes, and then resizes along the other. Mixing whole rows
 //! with one another is what vectors do well, so the width is changed on the transposed image.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -14,6 +15,9 @@ use crate::memory::LineBytes;
 /// Pillow's weights are in units of 2⁻²².
 const WEIGHT_BITS: u32 = 22;
 
+/// A weight of 1/256.
+const COARSE_UNIT: u32 = 1 << (WEIGHT_BITS - 8);
+
 /// The weights along one axis.
 #[derive(Default)]
 pub struct Filter {
@@ -24,6 +28,9 @@ pub struct Filter {
     /// For each output, its first input among those, and the place of its weights.
     outputs: Vec<(usize, Range<usize>)>,
     weights: Vec<u32>,
+    /// For each output, two inputs and their weights in 256ths. Empty unless that is exact for all of them,
+    /// as from 28 to 64 or 224. The sums then fit 16 bits, so a vector holds twice as many.
+    coarse: Vec<[(usize, u16); 2]>,
 }
 
 impl Filter {
@@ -50,6 +57,16 @@ impl Filter {
             self.weights.extend(inputs(output).map(weight));
             self.outputs.push((inputs(output).start - self.inputs.start, first..self.weights.len()));
         }
+        self.coarse.clear();
+        if from <= to && self.weights.iter().all(|weight| weight % COARSE_UNIT == 0) {
+            self.coarse.extend(self.outputs.iter().map(|(first, weights)| {
+                let mut used =
+                    (*first..).zip(&self.weights[weights.clone()]).filter(|(_, weight)| **weight > 0);
+                from_fn(|_| {
+                    used.next().map_or((0, 0), |(input, weight)| (input, (weight / COARSE_UNIT) as u16))
+                })
+            }));
+        }
         self.made_for = (from, to, wanted);
     }
 
@@ -75,6 +92,17 @@ impl Filter {
         step: usize,
         target: &mut [u8],
     ) {
+        if !self.coarse.is_empty() {
+            for channel in 0..step {
+                for (inputs, target) in self.coarse.iter().zip(target[channel * len..].chunks_mut(step * len))
+                {
+                    let [(above, first), (below, second)] = *inputs;
+                    let row = |input: usize| &bytes[(input * step + channel) * stride..][..len];
+                    coarse_sum::<N>([first, second], [row(above), row(below)], &mut target[..len]);
+                }
+            }
+            return;
+        }
         for ((first, weights), target) in self.outputs.iter().zip(target.chunks_exact_mut(step * len)) {
             for channel in 0..step {
                 let rows = Rows {
@@ -107,6 +135,17 @@ fn weighted_sum<const N: usize>(weights: &[u32], rows: Rows, target: &mut [u8]) 
         for (value, sum) in target[at..at + N].iter_mut().zip(sums) {
             *value = (sum >> WEIGHT_BITS) as u8;
         }
+    }
+}
+
+#[inline(always)]
+fn coarse_sum<const N: usize>([first, second]: [u16; 2], [above, below]: [&[u8]; 2], target: &mut [u8]) {
+    for at in covering(target.len(), N) {
+        let (above, below, mut run) = (&above[at..][..N], &below[at..][..N], [0; N]);
+        for lane in 0..N {
+            run[lane] = ((first * u16::from(above[lane]) + second * u16::from(below[lane]) + 128) >> 8) as u8;
+        }
+        target[at..][..N].copy_from_slice(&run);
     }
 }
 

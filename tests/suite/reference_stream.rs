@@ -154,3 +154,22 @@ fn the_default_canvas_and_the_largest_are_the_references() {
         .unwrap();
     }
 }
+
+#[test]
+fn every_small_blur_is_the_reference_where_a_row_ends_anywhere_in_a_vector() {
+    for (width, radius) in (8..=70).flat_map(|width| (1..=6u8).map(move |radius| (width, radius))) {
+        let ranges = vec![("blur", [f32::from(radius) / 4.0; 2])];
+        let stream = Stream { size: [8, width], digit_size: 8, ranges, ..sources(1, [8; 2], &[[8, width]]) };
+        check(&stream, Layout::Nchw, 0).unwrap();
+    }
+}
+
+#[test]
+fn enlarging_by_the_usual_factors_is_the_reference() {
+    for (side, background) in [(56, [14, 28]), (64, [32; 2]), (128, [32; 2]), (224, [28, 56])] {
+        let stream = Stream { size: [side; 2], digit_size: side, ..sources(2, [28; 2], &[background]) };
+        for layout in [Layout::Nchw, Layout::Nhwc] {
+            check(&stream, layout, 0).unwrap();
+        }
+    }
+}
