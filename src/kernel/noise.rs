@@ -14,12 +14,12 @@ use super::random_bits::Effect;
 const FRACTION_BITS: u32 = 13;
 
 // The segments end where `t`, in units of 2⁻¹⁶, reaches 64, 256, 960, 2¹², 2¹³, 2¹⁴, 2¹⁵ and 2¹⁶.
-// A segment's number is the sum of a look-up by `min(t >> 6, 15)` and one by `t >> 12`.
+// A segment's number is the larger of a look-up by `t >> 6`, which tells the first four apart, and one by `t >> 12`.
 const FINE_SEGMENT: [u8; 16] = [0, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3];
-const COARSE_SEGMENT: [u8; 16] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4];
+const COARSE_SEGMENT: [u8; 16] = [0, 4, 5, 5, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 7, 7];
 
-/// Stretches `t` so that its segment ends near 2¹⁶.
-const STRETCH: [u16; 8] = [1024, 256, 68, 16, 8, 4, 2, 1];
+/// Stretches `t / 2` so that its segment ends near 2¹⁶. They are even, so the sign drops out of the product.
+const STRETCH: [u16; 8] = [2048, 512, 136, 32, 16, 8, 4, 2];
 
 /// `c₀ − x(c₁ − x(c₂ − x·c₃))`, with a row for each coefficient and a column for each segment. Each is
 /// the cubic with the least worst error from the normal quantile on its segment, in units of 2⁻¹³.
@@ -81,15 +81,20 @@ pub struct Lookup<S: Simd> {
 }
 
 impl<S: Simd> Lookup<S> {
-    /// From the low 15 bits of each word.
+    /// The low 15 bits of each word are `t / 2`, and the top bit is the sign.
     #[inline(always)]
     fn of(simd: S, words: S::u16s) -> Self {
-        let t = words + words;
-        let segment = look_up(simd, FINE_SEGMENT, (t >> 6).min(15)) + look_up(simd, COARSE_SEGMENT, t >> 12);
-        // Entry `s` of a 16-bit table is bytes `2s` and `2s + 1`.
-        let entry = segment * 0x0202 + 0x0100;
-        Self { entry, x: t * look_up(simd, bytemuck::cast(STRETCH), entry) }
+        let fine = (words >> 5).to_bytes().min(S::u16s::splat(simd, 15).to_bytes()).bitcast();
+        let fine = look_up(simd, const { with_top_bits(FINE_SEGMENT) }, fine);
+        let coarse = look_up(simd, const { with_top_bits(COARSE_SEGMENT) }, words >> 11);
+        // Entry `s` of a 16-bit table is bytes `2s` and `2s + 1`. In this product, the top bits become that 1.
+        let entry = fine.max(coarse) * 0x0202;
+        Self { entry, x: words * look_up(simd, bytemuck::cast(STRETCH), entry) }
     }
+}
+
+const fn with_top_bits(table: [u8; 16]) -> [u8; 16] {
+    (u128::from_le_bytes(table) | u128::from_le_bytes([0x80; 16])).to_le_bytes()
 }
 
 impl<S: Simd> Effect<S> for Gaussian {
