@@ -3,9 +3,12 @@
 
 use std::array::from_fn;
 
+use fearless_simd::Simd;
+
 use super::past_cache::PastCache;
 use super::rows::covering;
 use crate::image::Rows;
+use crate::memory::LINE;
 
 /// A run of values that is a whole number of NHWC pixels and of the widest vectors.
 const RUN: usize = 48;
@@ -92,19 +95,32 @@ pub(crate) struct Floats<'a> {
 }
 
 #[inline(always)]
-pub fn to_floats(how: Floats, bytes: &[u8], floats: &mut [f32]) {
+pub fn to_floats<S: Simd>(simd: S, how: Floats, bytes: &[u8], floats: &mut [f32]) {
     let part_len = how.plane.filter(|_| how.normalization.is_some()).unwrap_or(bytes.len());
-    for (part, (bytes, floats)) in bytes.chunks(part_len).zip(floats.chunks_mut(part_len)).enumerate() {
-        let channel = how.plane.map(|_| part);
-        let Some(past_cache) = how.past_cache else {
-            convert(bytes, how.normalization, channel, floats);
-            continue;
-        };
-        let mut block = [0.0; 4 * RUN];
-        for (bytes, floats) in bytes.chunks(block.len()).zip(floats.chunks_mut(block.len())) {
-            convert(bytes, how.normalization, channel, &mut block[..bytes.len()]);
-            past_cache.copy(&block[..bytes.len()], floats);
+    for (part, (mut bytes, mut floats)) in bytes.chunks(part_len).zip(floats.chunks_mut(part_len)).enumerate()
+    {
+        let (channel, normalization) = (how.plane.map(|_| part), how.normalization);
+        // Stores that straddle cache lines are slow, so the values before the first line go apart. They are
+        // whole pixels, which keeps the channels' turns.
+        let to_line = floats.as_ptr().addr().wrapping_neg() % LINE / size_of::<f32>();
+        if to_line > 0 {
+            // Each further line has 16 floats, or five pixels and one float.
+            let head = (to_line + 16 * (2 * to_line % 3)).min(bytes.len());
+            convert(&bytes[..head], normalization, channel, &mut floats[..head]);
+            (bytes, floats) = (&bytes[head..], &mut floats[head..]);
         }
+        if let Some(past_cache) = how.past_cache {
+            const BLOCK: usize = 4 * RUN;
+            let ((blocks, rest), (float_blocks, float_rest)) =
+                (bytes.as_chunks::<BLOCK>(), floats.as_chunks_mut::<BLOCK>());
+            for (bytes, floats) in blocks.iter().zip(float_blocks) {
+                let mut block = [0.0; BLOCK];
+                convert(bytes, normalization, channel, &mut block);
+                past_cache.copy(simd, &block, floats);
+            }
+            (bytes, floats) = (rest, float_rest);
+        }
+        convert(bytes, normalization, channel, floats);
     }
 }
 

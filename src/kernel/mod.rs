@@ -107,6 +107,6 @@ impl Kernel {
     }
 
     pub fn to_floats(self, how: Floats, bytes: &[u8], floats: &mut [f32]) {
-        dispatch!(self.0, _ => convert::to_floats(how, bytes, floats));
+        dispatch!(self.0, simd => convert::to_floats(simd, how, bytes, floats));
     }
 }

@@ -5,7 +5,8 @@ use std::fs;
 use std::sync::{Arc, Barrier, Mutex};
 
 use mnist_overlay::{
-    Backgrounds, Batch, ContactSheet, Digits, Dtype, InstructionSet, Layout, Loader, Method, Recipe, Split,
+    Backgrounds, Batch, ContactSheet, Digits, Dtype, InstructionSet, Layout, Loader, LoaderBuilder, Method,
+    Recipe, Split,
 };
 
 use crate::common::files::*;
@@ -221,8 +222,10 @@ fn a_batch_too_large_for_the_cache_has_the_same_floats() {
     let plain = varied(20).size([151, 153]).epoch_len(70).workers(2);
     let normalized = plain.clone().normalize([0.4, 0.5, 0.6], [0.2, 0.25, 0.3]);
     for settings in [plain, normalized.clone(), normalized.layout(Layout::Nhwc)] {
-        let [large, small] =
-            [70, 7].map(|size| unbatch(settings.clone().batch_size(size).build::<f32>().unwrap().epoch(0)));
-        assert!(large == small);
+        let drawn = |settings: LoaderBuilder| unbatch(settings.build::<f32>().unwrap().epoch(0));
+        let small = drawn(settings.clone().batch_size(7));
+        for set in InstructionSet::available() {
+            assert!(drawn(settings.clone().batch_size(70).instruction_set(set)) == small, "{set}");
+        }
     }
 }
