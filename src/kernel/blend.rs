@@ -48,12 +48,12 @@ pub fn blend<S: Simd>(simd: S, blend: Blend, mask: &[u8], picture: &mut [u8], ah
     macro_rules! each_vector {
         (|$m:ident, $channel:ident, $at:ident| $value:expr) => {
             for line in covering(mask.len(), LINE) {
-                // These 64 pixels are three lines of a background, and become twelve lines of floats.
+                // These 64 pixels are three lines of a background, and become twelve lines of floats. To ask
+                // for all twelve would hold up the loads below.
                 fetching.background.fetch(1);
                 fetching.output.fetch(3);
                 if !fetching.is_noisy {
                     fetching.background.fetch(2);
-                    fetching.output.fetch(9);
                 }
                 for pixel in (0..LINE).step_by(S::u8s::LEN) {
                     let $at = line + pixel;

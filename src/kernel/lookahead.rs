@@ -7,7 +7,7 @@ use crate::memory::LINE;
 /// What the stages of one sample fetch as they go.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ahead<'a> {
-    /// A later sample's.
+    /// The next sample's.
     pub background: RowsAhead<'a>,
     /// This sample's.
     pub output: Lookahead<'a>,

@@ -8,7 +8,7 @@ use crate::kernel::{KEYS, Kernel, Lookahead, NoiseSeed, RowsAhead};
 use crate::plan::{EpochPlan, Pick, Plan, Planner, Plans};
 
 /// How many samples ahead the digit is fetched: far enough to hide a trip to main memory. The
-/// background is fetched during the sample after that.
+/// background is larger, and is fetched during the sample before its own.
 const FETCHED_AHEAD: usize = 3;
 
 pub(crate) struct PlanQueue<'a> {
@@ -34,7 +34,7 @@ impl<'a> PlanQueue<'a> {
         queue
     }
 
-    /// The next position's plan and noise, and the rows of a later background to fetch while rendering it.
+    /// The next position's plan and noise, and the rows of the next background to fetch while rendering it.
     #[inline]
     pub fn take(&mut self) -> (&Plan<'a>, &NoiseSeed, RowsAhead<'a>) {
         let (at, fetched) = (self.taken, self.taken + FETCHED_AHEAD);
@@ -44,8 +44,8 @@ impl<'a> PlanQueue<'a> {
         }
         let get = |at: usize| self.groups[at / KEYS % 2].get(at % KEYS);
         Lookahead(get(fetched).0.digit.bytes).fetch_rest();
-        let ((plan, noise), (later, _)) = (get(at), get(fetched - 1));
-        (plan, noise, RowsAhead::new(later.background, later.crop))
+        let ((plan, noise), (next, _)) = (get(at), get(at + 1));
+        (plan, noise, RowsAhead::new(next.background, next.crop))
     }
 
     fn plan_group(&mut self, first: usize) {
