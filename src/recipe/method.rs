@@ -1,10 +1,10 @@
 //! The ways to draw a digit, and weighted mixtures of them.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use serde::de::{self, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
 use crate::error::{Error, Result, ensure};
 use crate::names::by_name;
@@ -97,7 +97,7 @@ impl FromStr for Method {
 }
 
 /// Methods with their weights, as the user listed them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Weights(pub Vec<(Method, f64)>);
 
 impl Weights {
@@ -111,6 +111,13 @@ impl Weights {
             }
         }
         merged
+    }
+}
+
+/// The order changes no picture, and a table doesn't keep it.
+impl PartialEq for Weights {
+    fn eq(&self, other: &Self) -> bool {
+        BTreeMap::from_iter(self.merged()) == BTreeMap::from_iter(other.merged())
     }
 }
 
@@ -128,45 +135,6 @@ impl Serialize for Weights {
                 serializer.collect_map(several.iter().map(|(method, weight)| (method.name(), weight)))
             }
         }
-    }
-}
-
-impl<'de> Deserialize<'de> for Weights {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self(Vec::new()))
-    }
-}
-
-/// Adds to the list from `"inverse"`, `["inverse:2", "plain"]` or `{ inverse = 2, plain = 1 }`.
-impl<'de> Visitor<'de> for Weights {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a method's name, or a table of names and weights")
-    }
-
-    fn visit_str<E: de::Error>(mut self, text: &str) -> Result<Self, E> {
-        let (name, weight) = text.split_once(':').unwrap_or((text, "1"));
-        let method: Method = name.parse().map_err(E::custom)?;
-        let weight = weight
-            .parse()
-            .map_err(|_| E::custom(format!("write the weight as a number, such as {method}:2")))?;
-        self.0.push((method, weight));
-        Ok(self)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
-        while let Some(text) = items.next_element::<String>()? {
-            self = self.visit_str(&text)?;
-        }
-        Ok(self)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
-        while let Some((name, weight)) = entries.next_entry::<String, f64>()? {
-            self.0.push((name.parse().map_err(de::Error::custom)?, weight));
-        }
-        Ok(self)
     }
 }
 

@@ -10,14 +10,16 @@ mod palette;
 mod presets;
 mod text;
 mod values;
+mod written;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserializer, Serialize};
 
 pub(crate) use check::check_noise;
 pub use method::Method;
 pub(crate) use method::{Mixture, Weights};
 pub(crate) use palette::Palette;
 pub use values::{Draw, Size, Span};
+use written::Setting;
 
 use crate::error::{Error, Result};
 use crate::image::Canvas;
@@ -42,11 +44,10 @@ macro_rules! recipe {
             /// The name of every setting.
             pub const KEYS: &[&str] = &[$(stringify!($key)),*];
 
-            /// `key` must be one of `KEYS`.
-            fn read<'de, D: Deserializer<'de>>(&mut self, key: &str, value: D) -> Result<(), D::Error> {
+            fn read<'de>(&mut self, key: &str, value: impl Deserializer<'de>) -> Result<()> {
                 match key {
-                    $(stringify!($key) => self.$key = Deserialize::deserialize(value)?,)*
-                    _ => return Err(de::Error::unknown_field(key, Self::KEYS)),
+                    $(stringify!($key) => self.$key = Setting::read(value)?,)*
+                    _ => unreachable!("{key} isn't from `Recipe::key`"),
                 }
                 Ok(())
             }
@@ -125,8 +126,20 @@ impl Recipe {
     ///
     /// If there is no such key, or the value is of the wrong kind. Its range is checked later.
     pub fn set<'de>(&mut self, key: &str, value: impl Deserializer<'de>) -> Result<()> {
-        let key = by_name("setting", key, Self::KEYS)?;
+        let key = Self::key(key)?;
         self.read(key, value).map_err(|error| Error::settings(format!("{key}: {error}")))
+    }
+
+    /// The one of `KEYS` that a user means.
+    fn key(name: &str) -> Result<&'static str> {
+        // The command and the builder have these names too, and the nearest key is the wrong one.
+        let meant = match name {
+            "count" => "epoch_len",
+            "noise" => "sigma",
+            "mixture" => "method",
+            _ => return by_name("setting", name, Self::KEYS),
+        };
+        Err(Error::settings(format!("there is no setting {name:?}; did you mean {meant}?")))
     }
 
     /// The methods that have a weight, in the order in which they were listed.

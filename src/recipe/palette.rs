@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 
 /// Sasha Trubetskoy's list of distinct colours.
 const DEFAULT: [u32; 22] = [
@@ -14,37 +14,9 @@ const DEFAULT: [u32; 22] = [
     0xffffff, 0x000000,
 ];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<WrittenColor>", into = "Vec<String>")]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(into = "Vec<String>")]
 pub(crate) struct Palette(pub Vec<[u8; 3]>);
-
-#[derive(Deserialize)]
-#[serde(
-    untagged,
-    expecting = "write each colour as text such as \"#ff8000\", or as red, green and blue from 0 to 255"
-)]
-enum WrittenColor {
-    Hex(String),
-    Rgb([u8; 3]),
-}
-
-impl TryFrom<Vec<WrittenColor>> for Palette {
-    type Error = Error;
-
-    fn try_from(colors: Vec<WrittenColor>) -> Result<Self> {
-        let read = |color| match color {
-            WrittenColor::Rgb(rgb) => Ok(rgb),
-            WrittenColor::Hex(text) => Some(text.strip_prefix('#').unwrap_or(&text))
-                .filter(|hex| hex.len() == 6 && !hex.starts_with('+'))
-                .and_then(|hex| u64::from_str_radix(hex, 16).ok())
-                .map(Self::color)
-                .ok_or_else(|| {
-                    Error::settings(format!("{text:?} is no colour; write six hex digits, such as ff8000"))
-                }),
-        };
-        colors.into_iter().map(read).collect::<Result<_>>().map(Self)
-    }
-}
 
 impl From<Palette> for Vec<String> {
     fn from(palette: Palette) -> Self {

@@ -8,7 +8,6 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Recipe;
 use crate::error::{Error, Result};
-use crate::names::by_name;
 
 pub(super) fn toml_value(value: &impl Serialize) -> Option<String> {
     let mut text = String::new();
@@ -52,7 +51,7 @@ impl<'de> Visitor<'de> for Settings {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Recipe, A::Error> {
         let mut recipe = Recipe::default();
         while let Some(Key(key)) = entries.next_key()? {
-            entries.next_value_seed(Setting(&mut recipe, key))?;
+            entries.next_value_seed(Override(&mut recipe, key))?;
         }
         Ok(recipe)
     }
@@ -62,13 +61,13 @@ struct Key(&'static str);
 
 impl<'de> Deserialize<'de> for Key {
     fn deserialize<D: Deserializer<'de>>(name: D) -> Result<Self, D::Error> {
-        by_name("setting", &String::deserialize(name)?, Recipe::KEYS).map(Self).map_err(de::Error::custom)
+        Recipe::key(&String::deserialize(name)?).map(Self).map_err(de::Error::custom)
     }
 }
 
-struct Setting<'a>(&'a mut Recipe, &'static str);
+struct Override<'a>(&'a mut Recipe, &'static str);
 
-impl<'de> DeserializeSeed<'de> for Setting<'_> {
+impl<'de> DeserializeSeed<'de> for Override<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, value: D) -> Result<(), D::Error> {

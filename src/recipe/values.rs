@@ -5,9 +5,6 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
-use crate::names::by_name;
-
 /// One number, or a range to draw it from uniformly. It converts from `0.5`, `-30..=30` or `[0.0, 0.2]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "WrittenSpan", into = "WrittenSpan")]
@@ -17,7 +14,7 @@ pub struct Span {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "write a number such as 0.1, or a range from a low one to a high one")]
+#[serde(untagged)]
 enum WrittenSpan {
     One(f32),
     Range([f32; 2]),
@@ -79,7 +76,7 @@ pub struct Size {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "write a whole number such as 28, or a height and a width")]
+#[serde(untagged)]
 enum WrittenSize {
     Square(usize),
     Both([usize; 2]),
@@ -120,8 +117,8 @@ impl fmt::Display for Size {
 }
 
 /// Something that is drawn for each sample, unless [a whole epoch shares it](crate::LoaderBuilder::per_epoch).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each is the setting of its name")]
 pub enum Draw {
@@ -150,13 +147,5 @@ impl fmt::Display for Draw {
     /// The name in a recipe, such as `blur`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
-impl TryFrom<String> for Draw {
-    type Error = Error;
-
-    fn try_from(name: String) -> Result<Self> {
-        by_name("draw", &name, Self::ALL)
     }
 }

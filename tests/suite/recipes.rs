@@ -169,7 +169,12 @@ fn a_bad_recipe_names_its_key_and_says_what_to_write() {
         ("sigma = '0.1'", "sigma: write a number such as 0.1"),
         ("sigma = [0, 0.1, 0.2]", "sigma: write a number"),
         ("size = -3", "size: write a whole number"),
-        ("threshold = 0.5", "threshold: "),
+        ("count = 3", "did you mean epoch_len?"),
+        ("noise = 0.1", "did you mean sigma?"),
+        ("threshold = 0.5", "threshold: write a whole number from 0 to 255"),
+        ("per_epoch = 'blur'", "per_epoch: write a list"),
+        ("method = { inverse = 'a' }", "method: write a method's name, or a table"),
+        ("method = 'inverse:a'", "such as inverse:2"),
         ("method = 'invert'", "did you mean inverse?"),
         ("palette = ['red']", "six hex digits"),
         ("per_epoch = ['noise']", "write one of method, background"),
@@ -200,6 +205,21 @@ fn a_bad_recipe_names_its_key_and_says_what_to_write() {
         assert_eq!(result.as_ref().unwrap_err().kind(), ErrorKind::Settings, "{text}");
         assert_refused(result, &[advice]);
     }
+}
+
+#[test]
+fn a_value_of_the_wrong_shape_gets_advice_under_every_key() {
+    for key in Recipe::KEYS {
+        let error = Recipe::default().set(key, serde_json::json!([{}])).unwrap_err();
+        assert!(error.to_string().starts_with(&format!("{key}: write ")), "{error}");
+    }
+}
+
+#[test]
+fn a_mixture_in_any_order_equals_its_own_text() {
+    let recipe: Recipe = "method = ['white:2', 'inverse']".parse().unwrap();
+    assert_eq!(recipe.to_string().parse::<Recipe>().unwrap(), recipe);
+    assert_ne!("method = ['white', 'inverse:2']".parse::<Recipe>().unwrap(), recipe);
 }
 
 #[test]
