@@ -97,6 +97,42 @@ fn nothing_is_made_from_a_file_that_changed() {
     }
 }
 
+/// Linux moves a file's times for such a write only if the page was saved since the last one.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_write_through_a_map_from_before_the_opening_is_noticed() {
+    let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let path = put(&root, "x.npy", npy("|u1", "3, 32, 32, 3", &background_pixels(3)));
+    let file = File::options().read(true).write(true).open(&path).unwrap();
+    #[expect(unsafe_code)]
+    // SAFETY: Only this test has the file, and it reads the other map only between its writes.
+    let mut map = unsafe { memmap2::MmapMut::map_mut(&file) }.unwrap();
+    let mut write = || {
+        // Some file systems' clocks tick only every few milliseconds.
+        sleep(Duration::from_millis(15));
+        map[1000] = map[1000].wrapping_add(1);
+    };
+    let modified = || file.metadata().unwrap().modified().unwrap();
+
+    write();
+    file.sync_data().unwrap();
+    let before = modified();
+    write();
+    if modified() == before {
+        return eprintln!("skipped: this file system, like tmpfs, never reports such a write");
+    }
+
+    // The page is unsaved at each opening. Nothing tells when the source's thread has saved it.
+    let attempt = |patience: u32| {
+        let backgrounds = Backgrounds::from_files([&path]).unwrap();
+        sleep(Duration::from_millis(1 << patience));
+        write();
+        backgrounds.image(0).err()
+    };
+    let error = (2..13).find_map(attempt).expect("the write is noticed");
+    assert_eq!((error.kind(), error.path()), (ErrorKind::Data, Some(&*path)));
+}
+
 #[test]
 fn a_change_during_a_job_spoils_no_batch() {
     for workers in [0, 1] {
