@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use crate::error::{At, Result, ensure};
-use crate::export::npy_header;
+use crate::export::{npy_header, refusal};
 use crate::image::Form;
 use crate::source::{
-    Backgrounds, Data, Digits, Job, Kind, MAX_SIDE, PACKED_FILES, Reading, Room, Split, owned, typed,
+    Backgrounds, Data, Digits, Job, Kind, MAX_SIDE, PACKED_FILES, Reading, Room, Split, metadata, owned,
+    typed,
 };
 use crate::staging::{Staging, sync};
 
@@ -52,7 +53,9 @@ fn pack(
         Settings,
         "size must have sides from 1 to {MAX_SIDE}"
     );
-    let staging = claim(out).at(out)?;
+    // A mistyped path shouldn't leave a new folder behind.
+    paths.iter().try_for_each(|path| metadata(path).map(drop).at(path))?;
+    let staging = claim(out)?;
     // Whatever must be unpacked or converted first goes to the disk too.
     let room = Room::Disk(staging.path(""), 0.into());
     let job = Job { room: &room, ..job };
@@ -81,15 +84,10 @@ fn pack(
 
 fn claim(out: &Path) -> Result<Staging> {
     let staging = Staging::try_lock(out)?;
-    let taken = PACKED_FILES.into_iter().find(|name| fs::symlink_metadata(out.join(name)).is_ok());
-    ensure!(
-        taken.is_none(),
-        Export,
-        "this has {} already; name a new folder, or delete it",
-        taken.unwrap_or_default()
-    );
-    ensure!(staging.is_some(), Export, "another run is writing here; wait for it, or name another folder");
-    Ok(staging.expect("it was just checked"))
+    if let Some(name) = PACKED_FILES.into_iter().find(|name| fs::symlink_metadata(out.join(name)).is_ok()) {
+        return Err(refusal(out, format!("this has {name} already; name a new folder, or delete it")));
+    }
+    staging.ok_or_else(|| refusal(out, "another run is writing here; wait for it, or name another folder"))
 }
 
 fn header(len: usize, form: Form) -> Vec<u8> {

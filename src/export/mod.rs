@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use folder::Folder;
+pub(crate) use folder::refusal;
 pub(crate) use format::npy_header;
 use manifest::Manifest;
 use run::Run;

@@ -26,7 +26,7 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use data::Data;
-pub(crate) use format::Room;
+pub(crate) use format::{Room, metadata};
 pub(crate) use indexed::{MAX_SIDE, Source, class_count};
 pub use inspect::{Contents, Inspection, inspect, inspect_with};
 pub(crate) use paths::typed;

@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_pars
 use mnist_overlay::Recipe;
 use serde_json::{Value, json};
 
-use super::failure::Result;
+use super::failure::{Failure, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {
@@ -21,7 +21,17 @@ enum Takes {
 }
 use Takes::*;
 
+impl Takes {
+    fn value_name(self) -> &'static str {
+        match self {
+            Switch => "BOOL",
+            One(name) | Numbers(name) | Words(name) => name,
+        }
+    }
+}
+
 const SPAN: Takes = One("X|LOW..HIGH");
+const SIZE: Takes = One("N|HEIGHTxWIDTH");
 
 #[rustfmt::skip]
 const OPTIONS: &[(&str, Takes, &str)] = &[
@@ -32,7 +42,7 @@ const OPTIONS: &[(&str, Takes, &str)] = &[
     ("per_epoch", Words("DRAW"), "The draws that a whole epoch shares: method, background, or any that takes a range"),
     ("label_map", Numbers("LABEL"), "The new label for each of the digits' classes"),
     ("label_noise", One("P"), "The share of digits that get another class as their label [default: 0]"),
-    ("size", One("N|HEIGHTxWIDTH"), "The canvas, from 8 to 512 a side [default: 32]"),
+    ("size", SIZE, "The canvas, from 8 to 512 a side [default: 32]"),
     ("channels", One("1|3"), "Grey or colour [default: 3]"),
     ("digit_size", One("N"), "The side that the digit is resized to [default: the canvas's shorter side]"),
     ("shear", SPAN, "Degrees that the digit's top leans to the right [default: 0]"),
@@ -65,7 +75,7 @@ impl RecipeOptions {
 
     pub fn recipe(&self) -> Result<Recipe> {
         let mut recipe = self.base.as_ref().map(Recipe::open).transpose()?.unwrap_or_default();
-        self.overrides.iter().try_for_each(|(key, value)| recipe.set(key, value))?;
+        self.overrides.iter().try_for_each(|(key, value)| set(&mut recipe, key, value))?;
         recipe.check()?;
         Ok(recipe)
     }
@@ -78,14 +88,12 @@ impl Args for RecipeOptions {
         let base =
             base.help("A preset or a TOML file. The options below override it: false turns a switch off, and none gives any other its default");
         let options = OPTIONS.iter().map(|&(key, takes, help)| {
-            let option = Arg::new(key).long(key.replace('_', "-")).help(help);
+            let option = Arg::new(key).long(key.replace('_', "-")).value_name(takes.value_name()).help(help);
             let option = if key == "epoch_len" { option.visible_alias("count") } else { option };
             match takes {
-                Switch => option.value_name("BOOL").num_args(0..=1).default_missing_value("true"),
-                One(name) => option.value_name(name).allow_hyphen_values(true),
-                Numbers(name) | Words(name) => {
-                    option.value_name(name).num_args(1..).action(ArgAction::Append)
-                }
+                Switch => option.num_args(0..=1).default_missing_value("true"),
+                One(_) => option.allow_hyphen_values(true),
+                Numbers(_) | Words(_) => option.num_args(1..).action(ArgAction::Append),
             }
         });
         command.args([base].into_iter().chain(options).map(|option| option.help_heading("Recipe")))
@@ -111,6 +119,24 @@ impl FromArgMatches for RecipeOptions {
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {
         Self::from_arg_matches(matches).map(|new| *self = new)
     }
+}
+
+/// The library's advice shows a value as a file has it, so the option's form is added.
+fn set(recipe: &mut Recipe, key: &str, value: &Value) -> Result {
+    recipe.set(key, value).map_err(|error| {
+        let takes = OPTIONS.iter().find(|option| option.0 == key).expect("every key has its option").1;
+        let (option, name) = (key.replace('_', "-"), takes.value_name());
+        let more =
+            if matches!(takes, Numbers(_) | Words(_)) { format!(" {name} ...") } else { String::new() };
+        Failure::Usage(format!("{error}\nAs an option, write --{option} {name}{more}"))
+    })
+}
+
+/// The height and the width in another `--size` than the recipe's.
+pub fn size(text: &str) -> Result<[usize; 2]> {
+    let mut recipe = Recipe::default();
+    set(&mut recipe, "size", &value("size", SIZE, &[text]))?;
+    Ok(recipe.size())
 }
 
 fn value(key: &str, takes: Takes, words: &[&str]) -> Value {

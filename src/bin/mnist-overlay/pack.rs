@@ -1,11 +1,11 @@
-use std::fs;
 use std::io::{Write, stdout};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use mnist_overlay::{Backgrounds, Digits, Split};
 
 use super::failure::Result;
+use super::options;
 use super::sources::ReadingOptions;
 
 /// Turn digits or backgrounds of any form and amount into .npy files that open at once
@@ -35,8 +35,8 @@ pub struct Pack {
     #[arg(long, value_name = "train|test")]
     split: Option<Split>,
     /// Resize each image to cover this, and keep its middle [default: the one size that all have]
-    #[arg(long, value_name = "SIDE|HEIGHTxWIDTH", value_parser = size)]
-    size: Option<[usize; 2]>,
+    #[arg(long, value_name = "N|HEIGHTxWIDTH")]
+    size: Option<String>,
     /// The folder that gets images.npy and labels.npy
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -47,31 +47,13 @@ pub struct Pack {
 impl Pack {
     pub fn run(self) -> Result {
         let Self { digits, labels, backgrounds, name, split, size, out, reading } = self;
-        let name = name.as_deref();
-        let new_folders: Vec<_> = out.ancestors().take_while(|it| it.symlink_metadata().is_err()).collect();
-        let packed = reading.apply(|reading| match digits {
+        let (name, size) = (name.as_deref(), size.as_deref().map(options::size).transpose()?);
+        let len = reading.apply(|reading| match digits {
             Some(digits) => {
                 Digits::pack([digits].into_iter().chain(labels), name, split, reading, size, &out)
             }
             None => Backgrounds::pack(backgrounds, name, split, reading, size, &out),
-        });
-        let len = packed.inspect_err(|_| remove_unused(&new_folders))?;
+        })?;
         Ok(writeln!(stdout(), "{}: {len} images", out.display())?)
     }
-}
-
-/// Removes the folders that a failed run made, innermost first, if they hold only its lock. Anything more may
-/// be another run's work.
-fn remove_unused(folders: &[&Path]) {
-    let Some(entries) = folders.first().and_then(|out| fs::read_dir(out).ok()) else { return };
-    if let [only] = &Vec::from_iter(entries.flatten())[..]
-        && only.file_name() == ".mnist-overlay-lock"
-    {
-        let _ = fs::remove_file(only.path()).and_then(|()| folders.iter().try_for_each(fs::remove_dir));
-    }
-}
-
-fn size(text: &str) -> std::result::Result<[usize; 2], &'static str> {
-    let (height, width) = text.split_once('x').unwrap_or((text, text));
-    height.parse().ok().zip(width.parse().ok()).map(Into::into).ok_or("write a side such as 128, or 96x128")
 }
