@@ -44,7 +44,8 @@ pub struct Contents {
 }
 
 /// Opens every split of every dataset at or below `path`, or the one file that it names, and
-/// reports on each. Exported sets and folders without a split are listed too, and so is each form of a split whose forms differ.
+/// reports on each. Exported sets and folders without a split are listed too, and so is each form
+/// of a split whose forms differ.
 ///
 /// # Errors
 ///
@@ -137,7 +138,7 @@ fn whole(path: &Path, job: Job) -> Result<Contents> {
     let paths = packed_files(path).unwrap_or(vec![path.to_owned()]);
     let reader = Reader::by_content(&paths[0])?;
     let job = Job { kind: load::likely_kind(reader, &paths[0], job)?, ..job };
-    let mut files: Vec<_> = paths.iter().map(|path| load::read(reader, path, job)).collect::<Result<_>>()?;
+    let files: Vec<_> = paths.iter().map(|path| load::read(reader, path, job)).collect::<Result<_>>()?;
     if let [Data { pixels, labels: Some(labels), .. }] = &files[..]
         && pixels.is_empty()
     {
@@ -145,7 +146,7 @@ fn whole(path: &Path, job: Job) -> Result<Contents> {
             (labels.len(), class_count(labels), !is_gzip(&Blob::map(path)?.bytes));
         return Ok(Contents { kind: "labels", form: reader.name, len, class_count, mapped, remark: None });
     }
-    let data = load::join(files.drain(..).map(Ok), job)?;
+    let data = load::join(files.into_iter().map(Ok), job)?;
     let (form, published) = match (data.cifar, Reader::recognize(path, true)) {
         (None, _) => (reader.name, Vec::new()),
         (_, Some(KnownFile { cifar: Some(cifar), split: Some(split), .. })) => {

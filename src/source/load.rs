@@ -6,7 +6,7 @@ use super::data::{Data, Pixels};
 use super::find::Files;
 use super::format::{Cifar, MappedFile};
 use super::indexed::check_labels;
-use super::names::{Format, file_name};
+use super::names::{Format, file_name, numbers_in, relative};
 use super::readers::Reader;
 use super::{Job, Kind, ink, pictures};
 use crate::error::{At, Error, Result, ensure};
@@ -45,7 +45,8 @@ fn as_pair(files: impl Iterator<Item = Result<Data>>, is_pair: bool) -> impl Ite
     })
 }
 
-/// What a file's images look like, where its name doesn't say. The error is that for digits.
+/// What a file's images look like, where its name doesn't say. If it reads as neither kind, the error is the
+/// one from reading it as digits.
 pub fn likely_kind(reader: &Reader, path: &Path, job: Job) -> Result<Kind> {
     let glance = |kind| read(reader, path, Job { kind, is_glance: true, ..job });
     match glance(Kind::Digits) {
@@ -69,6 +70,9 @@ pub fn join(files: impl Iterator<Item = Result<Data>>, job: Job) -> Result<Data>
     }
     ensure!(!all.is_empty(), Settings, "no files of {} were named; name at least one", job.kind);
     let has_label_files = all.iter().any(|file| file.pixels.is_empty());
+    if has_label_files {
+        all.iter().try_for_each(|file| check_order(file).at(&file.path))?;
+    }
     let files = hand_out_labels(all)?;
 
     let (first, mut joined) = (&files[0], Data::default());
@@ -98,6 +102,24 @@ pub fn join(files: impl Iterator<Item = Result<Data>>, job: Job) -> Result<Data>
         ink::restore(joined.ready(), job.reading.dark_on_light == Some(true), job.room)?;
     }
     Ok(joined)
+}
+
+/// A folder's pictures are sorted as text, so `10.png` comes before `2.png`. A file of labels may well follow
+/// their numbers instead.
+fn check_order(file: &Data) -> Result<()> {
+    let ([Pixels::Encoded(album)], true) = (&file.pixels[..], file.path.is_dir()) else { return Ok(()) };
+    let names = Vec::from_iter(album.pictures().flatten().map(|it| relative(&it.path, &file.path)));
+    for (first, next) in names.iter().zip(&names[1..]) {
+        let ((first_numbers, first_words), (next_numbers, next_words)) =
+            (numbers_in(first), numbers_in(next));
+        ensure!(
+            first_words != next_words || first_numbers <= next_numbers,
+            Data,
+            "{first:?} comes before {next:?} as text and after it by number, so the labels could be in either order; \
+             pad the numbers with zeros, as in 002.png, and give the labels in that order"
+        );
+    }
+    Ok(())
 }
 
 /// Gives each file of labels to the images before it, and returns the files of images. A single one that fits

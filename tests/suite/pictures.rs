@@ -203,6 +203,18 @@ fn output_among_the_pictures_changes_nothing() {
 }
 
 #[test]
+fn a_file_of_labels_goes_only_with_pictures_whose_order_is_plain() {
+    let open = |[one, other]: [&str; 2]| {
+        let root = folder(&[(one, &grey(2)), (other, &grey(10)), ("y.npy", &npy("|u1", "2,", &[5, 6]))]);
+        Backgrounds::from_files(["a", "y.npy"].map(|name| root.path().join(name)))
+    };
+    assert_refused(open(["a/2.png", "a/10.png"]), &["\"10.png\" comes before \"2.png\"", "pad"]);
+    for names in [["a/02.png", "a/10.png"], ["a/cat-10.png", "a/dog-2.png"]] {
+        assert_eq!(firsts(&open(names).unwrap()), [(2, Some(5)), (10, Some(6))]);
+    }
+}
+
+#[test]
 fn a_source_is_never_packed_into_its_own_folder() {
     let root = folder(&[("test/a.png", &grey(1))]);
     let (test, split) = (root.path().join("test"), Some(Split::Test));
@@ -211,6 +223,14 @@ fn a_source_is_never_packed_into_its_own_folder() {
         assert_refused(packed, &["source's own folder"]);
     }
     assert_eq!(Backgrounds::from_files([test]).unwrap().image(0).unwrap().width, 1);
+}
+
+#[test]
+fn packing_a_mistyped_path_makes_no_folder() {
+    let root = folder(&[]);
+    let (absent, out) = (root.path().join("absent"), root.path().join("out"));
+    assert_refused(Backgrounds::pack([absent], None, None, &Reading::default(), None, &out), &["absent"]);
+    assert!(!out.exists());
 }
 
 #[test]
@@ -230,12 +250,12 @@ fn pictures_outside_every_split_are_never_dropped_silently() {
 
 #[cfg(feature = "cli")]
 #[test]
-fn a_size_that_would_not_open_is_refused_and_leaves_no_folder() {
+fn a_size_that_would_not_open_is_refused_and_the_folder_can_be_used_again() {
     use crate::common::command::{command, fails, succeeds};
 
     let root = folder(&[("photos/a.png", &grey(1))]);
     fails(&mut command(&root, "pack --backgrounds photos --size 3x40 --out new/out"), 2, "3 high");
-    assert!(!root.path().join("new").exists());
+    fails(&mut command(&root, "pack --backgrounds photos --size 3,40 --out new/out"), 2, "HEIGHTxWIDTH");
     succeeds(&mut command(&root, "pack --backgrounds photos --size 40x3 --out new/out"));
     assert_eq!(Backgrounds::from_files([root.path().join("new/out")]).unwrap().image(0).unwrap().height, 40);
 }

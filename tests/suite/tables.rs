@@ -71,12 +71,33 @@ fn the_label_column_is_never_guessed() {
 
 #[test]
 fn row_numbers_are_no_labels() {
-    let counting = |len| (0..len).map(|row| format!("{row}{}\n", ",0".repeat(784))).collect::<String>();
+    let beginning_with =
+        |values: &[u32]| values.iter().map(|it| format!("{it}{}\n", ",0".repeat(784))).collect::<String>();
     let names: String = (0..784).map(|at| format!(",pixel{at}")).collect();
-    assert_refused(open(counting(11)), &["number the rows", "label_column"]);
-    assert_refused(open(format!("row{names}\n{}", counting(11))), &["number the rows"]);
-    assert_eq!(open(counting(10)).unwrap().label(9), Some(9));
-    assert_eq!(open(format!("label{names}\n{}", counting(11))).unwrap().label(10), Some(10));
+    for numbers in [&Vec::from_iter(0..11)[..], &[0, 1, 2], &[1, 2], &[1], &[2, 0, 1], &[310, 7, 52]] {
+        let rows = beginning_with(numbers);
+        assert_refused(open(&rows), &["number the rows", "label_column"]);
+        assert_refused(open(format!("row{names}\n{rows}")), &["number the rows"]);
+        assert_eq!(open(format!("label{names}\n{rows}")).unwrap().label(0), Some(numbers[0]));
+    }
+    for labels in [&[7][..], &[7, 2, 1], &[1, 0, 1], &[46, 3, 46]] {
+        assert_eq!(open(beginning_with(labels)).unwrap().label(0), Some(labels[0]));
+    }
+}
+
+#[test]
+fn copies_of_a_table_are_never_joined_as_shards() {
+    let text = csv(|label, pixels| format!("{label},{pixels}"));
+    let open = |names: [&str; 2]| Digits::open(folder(&names.map(|it| (it, text.as_bytes()))), Split::Test);
+    for names in [["test.csv", "test.tsv"], ["test.csv", "test_data.csv"], ["a_test.csv", "test/a_test.csv"]]
+    {
+        assert_refused(open(names), &[names[0], names[1], "name the one"]);
+    }
+    // A packed file beside what it was unpacked to is the same file.
+    for unpacked in ["test.csv", "test.csv/test.csv"] {
+        assert_digits(open(["test.csv.gz", unpacked]), expected());
+    }
+    assert_eq!(open(["test_00.csv", "test_01.csv"]).unwrap().len(), 24);
 }
 
 #[test]

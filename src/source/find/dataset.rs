@@ -2,12 +2,14 @@
 //!
 //! A *form* is one archive, or the files of one format in one folder. A split never joins two.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{At, Error, ErrorKind, Result};
 use crate::source::format::Cifar;
-use crate::source::names::{Format, KnownFile, SPLITS, is_published_archive_of, relative, shard_count};
+use crate::source::names::{
+    Format, KnownFile, SPLITS, file_name, is_published_archive_of, numbers_in, relative, shard_count,
+};
 use crate::source::{Job, Kind, Split};
 
 /// All files of one dataset, in whichever forms.
@@ -49,6 +51,23 @@ fn is_packed(path: &Path) -> bool {
 fn is_whole(shards: &[PathBuf]) -> bool {
     !shards.is_empty()
         && shards.iter().all(|path| shard_count(path).is_none_or(|count| count == shards.len()))
+}
+
+/// Shards have numbers of their own. Other files of one split, such as `test.csv` and `test.tsv`, may be copies.
+fn check_numbered_apart(shards: &[PathBuf]) -> Result<()> {
+    let mut seen = BTreeMap::new();
+    for path in shards.iter().filter(|path| !path.is_dir()) {
+        let (numbers, _) = numbers_in(&file_name(path));
+        if let Some(other) = seen.insert(numbers, path) {
+            let message = format!(
+                "{} has this split too, and their names don't number them as shards; name the one that you want, or \
+                 add -00, -01 and so on to their names to join them",
+                other.display()
+            );
+            return Err(Error::data(message)).at(path);
+        }
+    }
+    Ok(())
 }
 
 impl Found {
@@ -93,6 +112,9 @@ impl Found {
     /// The forms that have the whole split, best first. The error names what the best form lacks.
     pub fn complete_forms(&self, split: Split) -> Result<Vec<Files>> {
         let forms = self.forms();
+        if self.kind().is_none() {
+            forms.iter().try_for_each(|form| check_numbered_apart(&form.shards(split)))?;
+        }
         let mut complete: Vec<_> = forms.iter().filter_map(|form| form.whole_split(split)).collect();
         complete.sort_by_key(|files| is_packed(&files.paths[0]));
         if complete.is_empty() {
@@ -126,7 +148,7 @@ impl Found {
         paths.into_iter().cloned().collect()
     }
 
-    /// Of a dataset that is one form.
+    /// The split's files, unless one is missing. `self` must be one of `forms`.
     fn whole_split(&self, split: Split) -> Option<Files> {
         let file = &self.files[0];
         let best = |slot| self.in_slot(split, slot).into_iter().next();
@@ -147,7 +169,8 @@ impl Found {
     /// All files of images, without packed copies of others.
     fn shards(&self, split: Split) -> Vec<PathBuf> {
         let mut paths = self.in_slot(split, 0);
-        paths.retain(|path| !is_packed(path) || !path.with_extension("").is_file());
+        let names: BTreeSet<_> = paths.iter().map(|path| file_name(path)).collect();
+        paths.retain(|path| !is_packed(path) || !names.contains(&file_name(&path.with_extension(""))));
         // So that `part-2` comes before `part-10`.
         paths.sort_by_key(|path| path.as_os_str().len());
         paths

@@ -50,7 +50,7 @@ impl Array {
         total.checked_div(len).filter(|&width| width > 0).map_or((0, 0), |width| (len, width))
     }
 
-    /// The value in the given row, at the given place among that row's own as they are stored.
+    /// A row's value at `place`, which counts in the order that the file stores them.
     #[inline]
     fn value(&self, (len, width): (usize, usize), row: usize, place: usize) -> f64 {
         let at = if self.header.is_fortran { place * len + row } else { row * width + place };

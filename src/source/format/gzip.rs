@@ -10,9 +10,9 @@ use super::room::Room;
 use super::sniff::{explain, is_pickle, is_tar};
 use crate::error::{Error, Result, ensure};
 
-/// The limit for a file that doesn't state its size. `mnist.pkl.gz` has 220 MB.
+/// The limit for a file that doesn't state its size, such as a CIFAR batch.
 const MAX_UNSTATED: u64 = 256 << 20;
-/// A pickle of doubles is twice that, and more at an old protocol.
+/// The same for a pickle: MNIST as doubles has 440 MB, and more at an old protocol.
 const MAX_PICKLE: u64 = 1 << 30;
 
 pub fn is_gzip(bytes: &[u8]) -> bool {
@@ -83,8 +83,8 @@ pub fn gunzip(blob: Blob, room: &Room) -> Result<Blob> {
         start if is_pickle(start) => MAX_PICKLE,
         _ => MAX_UNSTATED,
     };
-    // Deflate packs by a factor of 1,032 at most, so a small file needn't ask for much.
     room.check(limit)?;
+    // Deflate packs by a factor of 1,032 at most, so a small file needn't ask for much.
     let (mut content, mut output) = (content(&blob), room.output(limit.min(1032 * blob.bytes.len() as u64))?);
     output.read_from(&mut content, limit)?;
     ensure!(

@@ -28,7 +28,7 @@ impl Header {
         bytes.starts_with(NPY_MAGIC) || matches!(bytes, [0, 0, 0x08 | 0x09 | 0x0b..=0x0e, 1..=4, ..])
     }
 
-    /// Of elements that come with no header of their own.
+    /// A header for elements that come without one, as from a pickle or a table.
     pub fn plain(item: Item, shape: Vec<u64>) -> Self {
         Self { is_idx: false, item, shape, is_fortran: false, offset: 0 }
     }

@@ -41,7 +41,7 @@ impl<'a> Pickle<'a> {
         entry.map(|entry| entry[1])
     }
 
-    /// Of a list or a tuple.
+    /// The items of a list or a tuple.
     pub fn items(&self, id: Id) -> Option<&[Id]> {
         if let Object::Items(items) = &self.objects[id] { Some(items) } else { None }
     }
@@ -77,7 +77,7 @@ impl<'a> Pickle<'a> {
         }
     }
 
-    /// Python's, or one of NumPy's.
+    /// A Python integer, or a NumPy scalar.
     fn number(&self, id: Id) -> Option<f64> {
         if let Object::Integer(value) = self.objects[id] {
             return Some(value as f64);

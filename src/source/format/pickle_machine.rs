@@ -24,8 +24,9 @@ pub enum Object<'a> {
     EscapedText(&'a [u8]),
     /// A class or a function, without its module.
     Name(&'a [u8]),
-    /// A list, a tuple, or a dictionary's keys and values in turn.
+    /// A list or a tuple.
     Items(Vec<Id>),
+    /// Keys and values in turn.
     Dict(Vec<Id>),
     Call {
         function: Id,

@@ -59,6 +59,12 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
+/// The numbers in a name, in order, and what is left of it without them.
+pub fn numbers_in(name: &str) -> (Vec<u64>, String) {
+    let numbers = name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
+    (numbers.collect(), name.replace(|c: char| c.is_ascii_digit(), ""))
+}
+
 pub fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -53,7 +53,7 @@ pub fn decode(picture: &Picture, kind: Kind) -> Result<(Vec<u8>, Form)> {
     if is_png(&bytes)? { decode_png(&bytes, kind) } else { decode_jpeg(&bytes) }
 }
 
-/// Or else a JPEG. Files often have the other one's ending.
+/// `false` means a JPEG. The content decides, since files often have the wrong ending.
 fn is_png(start: &[u8]) -> Result<bool> {
     match start {
         [0x89, b'P', b'N', b'G', ..] => Ok(true),

@@ -15,7 +15,7 @@ use crate::source::data::Data;
 use crate::source::format::rows::FEWEST_VALUES;
 use crate::source::format::{self, Blob, PIECE, damaged, explain, is_gzip};
 
-/// In order, as the numbers between semicolons may have decimal commas, and those between commas spaces.
+/// Tried in this order: cells between semicolons may hold commas, and cells between commas may hold spaces.
 const DELIMITERS: [u8; 5] = *b";\t|, ";
 /// Enough for a picture of 512×512 in the longest numbers that NumPy writes.
 const MAX_LINE: u64 = 32 << 20;
@@ -146,7 +146,7 @@ impl Table for Csv {
         self.likely_len
     }
 
-    /// Cut after line ends. One within quotes leaves a short row, which is a fault.
+    /// Cuts at line ends. If one lay within quotes, its piece fails on a short row, and the table is read whole.
     fn pieces(&self) -> Vec<Box<dyn Table + '_>> {
         let (mut pieces, mut rest) = (Vec::<Box<dyn Table>>::new(), self.blob.bytes.clone());
         while !rest.is_empty() && !is_gzip(&self.blob.bytes) && !self.is_utf16() {

@@ -1,5 +1,7 @@
 //! A table with a row for each image and a column for each pixel, be it CSV or Parquet.
 
+use std::collections::BTreeSet;
+
 use crate::error::{Error, Result, ensure};
 use crate::source::data::{Data, Pixels};
 use crate::source::format::{Array, Header, Item, Misfit, Output, Room, Scale, label, rows};
@@ -12,7 +14,7 @@ const INDEX_NAMES: [&str; 6] = ["", "unnamed: 0", "__index_level_0__", "index", 
 const ROWS_AT_A_GLANCE: usize = 100;
 const PIECES_AT_ONCE: usize = 32;
 
-/// Gives each row's place, as a message names it, and its numbers, until it is told `false`.
+/// Is called for each row, with a way to name the row in a message, and with its numbers. `false` stops the reading.
 pub type Visit<'a> = &'a mut dyn FnMut(&dyn Fn() -> String, &[f64]) -> Result<bool>;
 
 pub trait Table: Sync {
@@ -79,16 +81,22 @@ pub fn read(table: &dyn Table, job: Job) -> Result<Data> {
     ensure!(
         !(is_by_zeros && data.labels.as_deref().is_some_and(are_row_numbers)),
         Data,
-        "no column is named \"label\", and the spare one counts up row by row, so it seems to number the rows; save \
-         the table without it, as with pandas' index=False, or set label_column to first or last if it holds the labels"
+        "no column is named \"label\", and the spare one has another value in each row, so it may only number the \
+         rows; save the table without it, as with pandas' index=False, or set label_column to first or last if it \
+         holds the labels"
     );
     Ok(data)
 }
 
-/// Digits in order count up too, but never past 9.
+/// Row numbers all differ, in whatever order the rows were saved. A few digits may too, but they stay below 10,
+/// and mostly leave gaps.
 fn are_row_numbers(values: &[u32]) -> bool {
-    matches!(values, [_, .., last] if *last > 9)
-        && values.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+    let distinct: BTreeSet<_> = values.iter().map(|&value| value as usize).collect();
+    match Vec::from_iter(distinct)[..] {
+        ref distinct if distinct.len() < values.len() => false,
+        [first, .., last] => last > 9 || last - first < values.len(),
+        ref single => single == [1],
+    }
 }
 
 /// The columns that are named like `pixel12` or `3x4`, in the order of those numbers, if they make an image. A
