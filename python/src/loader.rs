@@ -20,12 +20,16 @@ impl Loader {
     pub fn new(inner: mnist_overlay::Loader<Untyped>) -> Self {
         Self { columns: inner.columns().into(), inner }
     }
+
+    fn hand_out(&self, batches: mnist_overlay::Epoch<Untyped>) -> Epoch {
+        Epoch { batches, made: None, columns: self.columns.clone() }
+    }
 }
 
 #[pymethods]
 impl Loader {
     fn epoch(&self, epoch: u64) -> Epoch {
-        Epoch { batches: self.inner.epoch(epoch), columns: self.columns.clone() }
+        self.hand_out(self.inner.epoch(epoch))
     }
 
     /// The checkpoint's epoch and position, and the batches after it.
@@ -33,7 +37,7 @@ impl Loader {
         let (loader, checkpoint) = (self.inner.clone(), checkpoint.parse::<Checkpoint>()?);
         let (epoch, position) = (checkpoint.epoch(), checkpoint.position());
         let batches = interruptibly(py, move |_| loader.resume(&checkpoint))?;
-        Ok((epoch, position, Epoch { batches, columns: self.columns.clone() }))
+        Ok((epoch, position, self.hand_out(batches)))
     }
 
     fn checkpoint(&self, py: Python, epoch: u64, position: usize) -> Result<String> {
@@ -86,6 +90,8 @@ impl Loader {
 #[pyclass(module = "mnist_overlay._native")]
 pub struct Epoch {
     batches: mnist_overlay::Epoch<Untyped>,
+    /// The next batch, if a signal came while it was being made.
+    made: Option<mnist_overlay::Batch<Untyped>>,
     columns: Arc<[Column]>,
 }
 
@@ -94,18 +100,16 @@ impl Epoch {
     /// `None` after the last batch. An exception from a signal loses no batch.
     fn next<'py>(&mut self, py: Python<'py>) -> Result<Option<Handed<'py>>> {
         let batches = &mut self.batches;
-        loop {
-            match py.detach(|| batches.wait(TURN).then(|| batches.try_next())) {
-                Some(batch) => {
-                    return batch?.map(|it| Batch::hand_over(py, it, self.columns.clone())).transpose();
-                }
-                None => py.check_signals()?,
-            }
+        while self.made.is_none() && batches.len() > 0 {
+            self.made = py.detach(|| if batches.wait(TURN) { batches.try_next() } else { Ok(None) })?;
+            // Also when the batch is there: Python would otherwise raise just after the return, and drop it.
+            py.check_signals()?;
         }
+        self.made.take().map(|batch| Batch::hand_over(py, batch, self.columns.clone())).transpose()
     }
 
     fn __len__(&self) -> usize {
-        self.batches.len()
+        self.batches.len() + usize::from(self.made.is_some())
     }
 }
 

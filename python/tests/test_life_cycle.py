@@ -76,6 +76,19 @@ def test_ctrl_c_ends_a_wait_and_loses_nothing():
     assert next(batches).samples["position"][0] == 500
 
 
+def test_ctrl_c_while_a_batch_is_finished_keeps_that_batch():
+    # Without workers the signal is always seen only once the batch is made.
+    loader = small(**SLOW | {"workers": 0})
+    batches = iter(loader)
+    next(batches)
+    state = loader.state_dict()
+    threading.Timer(0.02, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        next(batches)
+    assert loader.state_dict() == state
+    assert [next(batches).samples["position"][0] for _ in range(2)] == [500, 1000]
+
+
 def test_ctrl_c_ends_an_export_which_leaves_no_set(tmp_path):
     def has_data():
         return any("data.npy" in files for _, _, files in os.walk(tmp_path))
