@@ -12,7 +12,7 @@ from . import _native, _recipe
 from ._passes import Batches, Course, Place
 from ._sheet import ContactSheet
 from ._sources import Backgrounds, Digits
-from ._values import PathLike, Progress, dtype_name, whole
+from ._values import PathLike, Progress, dtype_name, expanded, whole
 
 WHOLE = (0, 1)
 
@@ -192,7 +192,7 @@ class Loader:
         if epochs.step != 1:
             raise ValueError(f"epochs is {epochs}; write a range without a step")
         ends = whole("the first epoch", epochs.start), whole("the end of the epochs", epochs.stop)
-        return self._for_shard(self._setup.shard or WHOLE).export(folder, *ends, progress)
+        return self._for_shard(self._setup.shard or WHOLE).export(expanded(folder), *ends, progress)
 
     @property
     def next_epoch(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from . import _native
-from ._values import PathLike
+from ._values import PathLike, expanded
 
 
 def presets() -> dict[str, str]:
@@ -17,7 +17,8 @@ def resolve(recipe: PathLike | Mapping[str, Any] | None, overrides: Mapping[str,
     """The whole recipe, checked, so that nothing depends on a file any more."""
     if isinstance(recipe, Mapping):
         return resolve(None, {**recipe, **overrides})
-    return _native.resolve_recipe(recipe, [(key, _as_json(key, value)) for key, value in overrides.items()])
+    base = None if recipe is None else expanded(recipe)
+    return _native.resolve_recipe(base, [(key, _as_json(key, value)) for key, value in overrides.items()])
 
 
 def _as_json(key: str, value: Any) -> str:

@@ -1,7 +1,7 @@
 """Contact sheets."""
 
 from . import _native
-from ._values import PathLike
+from ._values import PathLike, expanded
 
 
 class ContactSheet:
@@ -12,7 +12,7 @@ class ContactSheet:
 
     def save(self, path: PathLike) -> None:
         """Writes the PNG, whole or not at all. It replaces an earlier PNG, but no other file."""
-        self._png.save(path)
+        self._png.save(expanded(path))
 
     def __bytes__(self) -> bytes:
         return self._png.contents()

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._values import PathLike, Progress, pixels, whole, wholes
+from ._values import PathLike, Progress, expanded, pixels, whole, wholes
 
 Split: TypeAlias = Literal["train", "test"]
 
@@ -59,7 +59,7 @@ class Source:
             FileNotFoundError: If there is no such dataset.
             ValueError: If there are several, or a file is damaged.
         """
-        paths = [path] if isinstance(path, str | OsPath) else list(path)
+        paths = [expanded(it) for it in ([path] if isinstance(path, str | OsPath) else path)]
         choices: dict[str, Any] = {
             "name": name,
             "shrink_to": None if shrink_to is None else whole("shrink_to", shrink_to),
@@ -80,11 +80,10 @@ class Source:
 
         Each digit keeps the pictures that it has in the whole source.
         """
-        if isinstance(indices, range):
-            wholes("the indices", [*indices[:1], *indices[-1:]])
-        else:
-            indices = wholes("the indices", _listed(indices))
-        return self._wrap(self._source.subset(indices), partial(self.subset, indices))
+        # A range stays one, as it pickles small. One that is too long fails within its start.
+        kept = indices if isinstance(indices, range) else wholes("the indices", _listed(indices))
+        subset = self._source.subset(wholes("the indices", kept[: len(self) + 1]))
+        return self._wrap(subset, partial(self.subset, kept))
 
     def with_classes(self, classes: Iterable[int]) -> Self:
         """The images of these classes, without copying them. Labels keep their values."""
@@ -118,6 +117,13 @@ class Source:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} images, {self.class_count} classes>"
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        """A source never changes, so a copy needn't open its files again."""
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._reopen:
@@ -189,7 +195,8 @@ def fetch(
         ConnectionError: If no mirror delivers a file.
     """
     urls = [mirrors] if isinstance(mirrors, str) else list(mirrors)
-    return _native.fetch(name, root, urls, progress, partial(warnings.warn, stacklevel=2))
+    folder = None if root is None else expanded(root)
+    return _native.fetch(name, folder, urls, progress, partial(warnings.warn, stacklevel=2))
 
 
 def _listed(values: Any) -> Any:

@@ -12,6 +12,11 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[int, int], object]
 
 
+def expanded(path: PathLike) -> str:
+    """A leading `~` is the home folder, as in torchvision. Else an export would make a folder of that name."""
+    return os.path.expanduser(path)
+
+
 def whole(name: str, value: SupportsIndex) -> int:
     try:
         number = operator.index(value)

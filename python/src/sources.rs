@@ -60,13 +60,8 @@ macro_rules! source {
                 interruptibly(py, move |_| Ok(mnist_overlay::$source::demo(split))).map(Self)
             }
 
-            /// It reads no further than the first index that is refused.
-            fn subset(&self, indices: &Bound<PyAny>) -> Result<Self> {
-                let mut failure = Ok(());
-                let each = indices.try_iter()?.map(|index| index?.extract::<usize>());
-                let subset = self.0.subset(each.map_while(|index| index.map_err(|error| failure = Err(error)).ok()));
-                failure?;
-                Ok(Self(subset?))
+            fn subset(&self, indices: Vec<usize>) -> Result<Self> {
+                Ok(Self(self.0.subset(indices)?))
             }
 
             fn with_classes(&self, classes: Vec<u32>) -> Result<Self> {

@@ -1,5 +1,6 @@
 """Opening, cutting and pickling digits and backgrounds."""
 
+import copy
 import gzip
 import io
 import pickle
@@ -115,6 +116,26 @@ def test_a_pickle_holds_the_way_to_the_files_from_any_folder(tmp_path, monkeypat
     monkeypatch.chdir("/")
     assert len(pickled) < 2000
     assert_holds(pickle.loads(pickled), IMAGES[:900], LABELS[:900])
+
+
+def test_a_copy_of_a_loader_shares_its_sources_and_needs_no_files(tmp_path):
+    paths = save_digits(tmp_path)
+    digits = Digits.open(paths)
+    loader = Loader(digits, method="plain")
+    for path in paths:
+        path.unlink()
+    assert marks(copy.deepcopy(loader)) == marks(loader)
+    assert len(copy.copy(digits)) == 1000
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.toml").write_text("method = 'plain'")
+    loader = Loader(Digits.open([f"~/{path.name}" for path in save_digits(tmp_path)]), recipe="~/mine.toml")
+    loader.export("~/sets")
+    loader.preview().save("~/sheet.png")
+    assert (tmp_path / "sets/000").is_dir() and (tmp_path / "sheet.png").is_file()
 
 
 @pytest.mark.parametrize(
