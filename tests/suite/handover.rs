@@ -1,6 +1,6 @@
 //! Batches that give their memory away.
 
-use mnist_overlay::{Element, Layout, LoaderBuilder};
+use mnist_overlay::{Batch, Element, Layout, LoaderBuilder};
 
 use crate::common::*;
 
@@ -37,7 +37,10 @@ fn memory_that_a_short_batch_left_is_not_used_for_a_long_one() {
 
 #[test]
 fn only_the_first_batch_in_each_buffer_is_copied() {
-    let is_copied = |batch: mnist_overlay::Batch| batch.images().as_ptr() != batch.into_vec().as_ptr();
+    let is_copied = |batch: Batch| {
+        let (drawn_at, values) = (batch.images().as_ptr(), batch.into_vec());
+        values.as_ptr() != drawn_at
+    };
     let copied: Vec<_> = varied(37).batch_size(10).build().unwrap().epoch(0).map(is_copied).collect();
     assert_eq!(copied, [true, false, false, false]);
 }
