@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::rows::{covering, transpose};
+use super::rows::{self, TILE, covering, transpose};
 use crate::image::Rows;
 use crate::memory::LineBytes;
 
@@ -163,18 +163,26 @@ pub fn resize<S: Simd>(
     // Pillow 13 does the width first, unless the height shrinks by over twice as much.
     let height_first = down.shrinks_by() > 2 * across.shrinks_by().max(0);
     let count = if height_first { new_count } else { rows.count };
-    // The transposed rows are padded to whole runs.
-    let padded = count.next_multiple_of(32);
-    let half = padded * rows.len.max(new_len);
+    // Rows between the steps are padded to whole runs, since short ones would be done a byte at a time.
+    let (padded, wide) = (count.next_multiple_of(32), new_len.max(TILE));
+    let half = padded.max(new_count) * rows.len.max(wide);
     let (first, second) = room.room(2 * half).split_at_mut(half);
     if height_first {
         down.mix_rows(rows, 1, second);
     }
     transpose(simd, if height_first { Rows::tight(second, count, rows.len) } else { rows }, first, padded);
     across.mix_rows(Rows::tight(first, rows.len, padded), step, second);
-    let columns = Rows { len: count, ..Rows::tight(second, new_len, padded) };
-    transpose(simd, columns, if height_first { &mut *target } else { &mut *first }, new_len);
+    transpose(simd, Rows { len: count.max(TILE), ..Rows::tight(second, new_len, padded) }, first, wide);
+    let mut resized = &*first;
     if !height_first {
-        down.mix_rows(Rows::tight(first, count, new_len), 1, target);
+        down.mix_rows(
+            Rows::tight(first, count, wide),
+            1,
+            if wide == new_len { &mut *target } else { &mut *second },
+        );
+        resized = second;
+    }
+    if height_first || wide > new_len {
+        rows::copy(Rows { len: new_len, ..Rows::tight(resized, new_count, wide) }, target, new_len);
     }
 }

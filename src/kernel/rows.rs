@@ -39,7 +39,10 @@ fn copy_ends<const N: usize>(from: &[u8], to: &mut [u8]) {
     to[last..].copy_from_slice(&from[last..]);
 }
 
-/// Writes each column as a row of `target`, whose rows are `new_stride` apart.
+/// The side of the squares that `transpose` works on. It is slow for rows or a `new_stride` shorter than this.
+pub const TILE: usize = 16;
+
+/// Writes each column as a row of `target`, whose rows are `new_stride` apart. It may overwrite the gaps between them.
 #[inline(always)]
 pub fn transpose<S: Simd>(
     simd: S,
@@ -47,18 +50,17 @@ pub fn transpose<S: Simd>(
     target: &mut [u8],
     new_stride: usize,
 ) {
-    const TILE: usize = 16;
-    if count < TILE || len < TILE {
+    if len < TILE || new_stride < TILE {
         for (column, row) in (0..len).flat_map(|column| (0..count).map(move |row| (column, row))) {
             target[column * new_stride + row] = bytes[row * stride + column];
         }
         return;
     }
-    for top in covering(count, TILE) {
+    for top in covering(count.max(TILE), TILE) {
         for left in covering(len, TILE) {
             let mut tile = [u8x16::splat(simd, 0); TILE];
             for (at, row) in tile.iter_mut().enumerate() {
-                *row = u8x16::from_slice(simd, &bytes[(top + at) * stride + left..][..TILE]);
+                *row = u8x16::from_slice(simd, &bytes[(top + at).min(count - 1) * stride + left..][..TILE]);
             }
             // Each round moves one bit of the row number into the column number.
             for _ in 0..4 {
