@@ -14,9 +14,7 @@ use crate::prefetch::Cancelled;
 use crate::render::{Output, PlanQueue, Renderer, Scratch};
 use crate::source::Source;
 
-/// Floats are written past the cache if a sample would push the working space out of the second-level
-/// cache, and the batch is too large to stay in the third.
-const LARGE_SAMPLE: usize = 256 << 10;
+/// A batch of this many bytes can't stay in the cache beside the others in flight, so its floats are written past it.
 const LARGE_BATCH: usize = 16 << 20;
 
 #[derive(Clone)]
@@ -85,9 +83,8 @@ impl Stream {
             epoch,
             slots.iter().map(|slot| slot.position),
         );
-        let bytes = self.renderer.sample_bytes();
         let is_large =
-            self.renderer.dtype == Dtype::F32 && bytes >= LARGE_SAMPLE && batch_len * bytes >= LARGE_BATCH;
+            self.renderer.dtype == Dtype::F32 && batch_len * self.renderer.sample_bytes() >= LARGE_BATCH;
         let past_cache = is_large.then(PastCache::begin).flatten();
         Scratch::with(|scratch| {
             // A plain read of a flag that is written once, which matters when a transform is slow.
