@@ -4,10 +4,13 @@
 use crate::image::{Rows, Stored, Window};
 use crate::memory::LINE;
 
+/// The pixels in an image whose rows are so short that any crop has a part of most lines.
+const SMALL_IMAGE: usize = 32 * 32;
+
 /// What the stages of one sample fetch as they go.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ahead<'a> {
-    /// The next sample's.
+    /// A later sample's.
     pub background: RowsAhead<'a>,
     /// This sample's.
     pub output: Lookahead<'a>,
@@ -52,51 +55,71 @@ impl Lookahead<'_> {
 /// The rows of a background that will be needed soon.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct RowsAhead<'a> {
-    /// From the start of the current row to the end of the last.
-    rows: &'a [u8],
-    /// The next place in the current row.
-    at: usize,
+    /// What is left of the current row.
+    row: &'a [u8],
+    /// From the start of the next row to the end of the last.
+    later: &'a [u8],
     row_len: usize,
     stride: usize,
+    /// The rows that are left of this plane, those in each plane, and the bytes to skip between planes.
+    rows_left: usize,
+    count: usize,
+    gap: usize,
 }
 
 impl<'a> RowsAhead<'a> {
     #[inline(always)]
     pub fn new(image @ Stored { bytes, form }: Stored<'a>, crop: Window) -> Self {
-        let is_enlarged = form.width < crop.width || form.height < crop.height;
-        if is_enlarged || form.height * form.width <= 2 * crop.height * crop.width {
-            // Most of the image is needed, so it counts as one long row.
-            return Self { rows: bytes, at: 0, row_len: bytes.len(), stride: bytes.len() };
+        if form.height * form.width <= (2 * crop.height * crop.width).max(SMALL_IMAGE) {
+            // Most of the image's lines are needed, so it counts as one long row.
+            return Self { row: bytes, ..Self::default() };
+        }
+        if form.width < crop.width || form.height < crop.height {
+            // The crop is of an enlarged image, and only a small part of this one.
+            return Self::default();
         }
         let Rows { bytes, count, len, stride } = image.rows(0, crop);
-        let rows = bytes.get(..count.saturating_sub(1) * stride + len).unwrap_or_default();
-        Self { rows, at: 0, row_len: len, stride }
+        let last_row = (image.planes_and_step().0 - 1) * form.height + count - 1;
+        let (later, gap) = (&bytes[..last_row * stride + len], (form.height - count) * stride);
+        let mut ahead = Self { row: &[], later, row_len: len, stride, rows_left: count, count, gap };
+        ahead.next_row();
+        ahead
     }
 
-    /// Everything from the first byte to the last.
+    /// Asks for the first line and the last, which between them touch every page of a small image.
     #[inline(always)]
-    pub fn span(self) -> Lookahead<'a> {
-        Lookahead(self.rows)
+    pub fn fetch_ends(self) {
+        self.row.first().into_iter().chain(self.later.last().or(self.row.last())).for_each(prefetch);
     }
 
-    /// Asks for the next `count` cache lines.
+    /// Asks for the next `count` cache lines, or one more where a row ends.
     #[inline(always)]
     pub fn fetch(&mut self, count: usize) {
         for _ in 0..count {
-            // A row's last byte may lie in one more line.
-            let Some(byte) = self.rows.get(self.at.min(self.row_len.wrapping_sub(1))) else { return };
-            prefetch(byte);
-            if self.at < self.row_len {
-                self.at += LINE;
-            } else {
-                (self.rows, self.at) = (self.rows.get(self.stride..).unwrap_or_default(), 0);
+            if self.row.len() > LINE {
+                prefetch(&self.row[0]);
+                self.row = &self.row[LINE..];
+            } else if !self.row.is_empty() {
+                Lookahead(self.row).fetch_ends();
+                self.next_row();
             }
         }
     }
 
     #[inline(always)]
     pub fn fetch_rest(mut self) {
-        self.fetch(usize::MAX);
+        while !self.row.is_empty() {
+            self.fetch(1);
+        }
+    }
+
+    #[inline(always)]
+    fn next_row(&mut self) {
+        let gap;
+        (self.rows_left, gap) =
+            if self.rows_left > 1 { (self.rows_left - 1, 0) } else { (self.count, self.gap) };
+        self.row = self.later.get(..self.row_len).unwrap_or_default();
+        self.later = self.later.get(self.stride + gap..).unwrap_or_default();
     }
 }
 

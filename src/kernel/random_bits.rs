@@ -55,6 +55,10 @@ impl<S: Simd> Generators<S> {
     }
 }
 
+/// With one of these on its stack, a function also keeps its spilled vectors from straddling cache lines.
+#[repr(align(64))]
+struct Line([u8; LINE]);
+
 #[inline(always)]
 pub fn apply<S: Simd>(
     simd: S,
@@ -65,7 +69,7 @@ pub fn apply<S: Simd>(
 ) {
     let (lines, rest) = values.as_chunks_mut::<LINE>();
     let mut fetching = *ahead;
-    let mut last_line = [0; LINE];
+    let Line(last_line) = &mut Line([0; LINE]);
     if !rest.is_empty() {
         last_line[..rest.len()].copy_from_slice(rest);
     }
@@ -84,7 +88,7 @@ pub fn apply<S: Simd>(
             store::<S>(effect.apply(simd, current, load(simd, line, at)), line, at);
         }
         if at < rest.len() {
-            store::<S>(effect.apply(simd, draws, load(simd, &last_line, at)), &mut last_line, at);
+            store::<S>(effect.apply(simd, draws, load(simd, last_line, at)), last_line, at);
         }
     }
     *ahead = fetching;

@@ -76,7 +76,7 @@ impl Renderer {
         self.canvas.values() * self.dtype.size()
     }
 
-    /// Writes one sample to `output`, fetches the next one's background meanwhile, and returns the sample's mask.
+    /// Writes one sample to `output`, fetches a later one's background meanwhile, and returns the sample's mask.
     pub fn render<'a>(
         &self,
         key: Key,

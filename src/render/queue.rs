@@ -8,8 +8,10 @@ use crate::kernel::{KEYS, Kernel, Lookahead, NoiseSeed, RowsAhead};
 use crate::plan::{EpochPlan, Pick, Plan, Planner, Plans};
 
 /// How many samples ahead the digit is fetched: far enough to hide a trip to main memory. The
-/// background is larger, and is fetched during the sample before its own.
+/// background is fetched during the sample after that.
 const FETCHED_AHEAD: usize = 3;
+/// With more pixels than this, one sample is time enough, and two backgrounds would crowd the cache.
+const LARGE_CANVAS: usize = 48 * 48;
 
 pub(crate) struct PlanQueue<'a> {
     planner: &'a Planner,
@@ -34,7 +36,7 @@ impl<'a> PlanQueue<'a> {
         queue
     }
 
-    /// The next position's plan and noise, and the rows of the next background to fetch while rendering it.
+    /// The next position's plan and noise, and the rows of a later background to fetch while rendering it.
     #[inline]
     pub fn take(&mut self) -> (&Plan<'a>, &NoiseSeed, RowsAhead<'a>) {
         let (at, fetched) = (self.taken, self.taken + FETCHED_AHEAD);
@@ -44,15 +46,16 @@ impl<'a> PlanQueue<'a> {
         }
         let get = |at: usize| self.groups[at / KEYS % 2].get(at % KEYS);
         Lookahead(get(fetched).0.digit.bytes).fetch_rest();
-        let ((plan, noise), (next, _)) = (get(at), get(at + 1));
-        (plan, noise, RowsAhead::new(next.background, next.crop))
+        let later = if self.planner.canvas.plane() > LARGE_CANVAS { at + 1 } else { fetched - 1 };
+        let ((plan, noise), (later, _)) = (get(at), get(later));
+        (plan, noise, RowsAhead::new(later.background, later.crop))
     }
 
     fn plan_group(&mut self, first: usize) {
         let Some(picks) = self.picks.chunks(KEYS).nth(first / KEYS) else { return };
         for plan in self.planner.plan(self.kernel, self.epoch, picks, &mut self.groups[first / KEYS % 2]) {
             Lookahead(plan.digit.bytes).fetch_ends();
-            RowsAhead::new(plan.background, plan.crop).span().fetch_ends();
+            RowsAhead::new(plan.background, plan.crop).fetch_ends();
         }
     }
 }
