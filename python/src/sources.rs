@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use mnist_overlay::Reading;
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -103,11 +103,12 @@ source!(Digits {
 source!(Backgrounds {
     #[staticmethod]
     fn from_arrays(
-        arrays: Vec<(PyReadonlyArray1<u8>, [usize; 2])>,
+        arrays: Vec<(Bound<PyArray1<u8>>, [usize; 2])>,
         layout: &str,
         labels: Option<Vec<u32>>,
     ) -> Result<Self> {
-        let arrays = arrays.iter().map(|(pixels, size)| (pixels.as_array().to_vec(), *size));
+        // One is borrowed at a time, since each borrow is checked against all others of the same memory.
+        let arrays = arrays.iter().map(|(pixels, size)| (pixels.readonly().as_array().to_vec(), *size));
         Ok(Self(mnist_overlay::Backgrounds::from_arrays(arrays, layout.parse()?, labels)?))
     }
 });
