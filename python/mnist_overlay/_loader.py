@@ -12,7 +12,7 @@ from . import _native, _recipe
 from ._passes import Batches, Course, Place
 from ._sheet import ContactSheet
 from ._sources import Backgrounds, Digits
-from ._values import PathLike, Progress, dtype_name, expanded, whole
+from ._values import PathLike, Progress, dtype_name, expanded, whole, whole_or_none
 
 WHOLE = (0, 1)
 
@@ -98,8 +98,8 @@ class Loader:
             "layout": layout,
             "normalize": None if normalize is None else _pair("normalize", normalize, "(mean, std)", _floats),
             "masks": masks,
-            "workers": None if workers is None else whole("workers", workers),
-            "prefetch": None if prefetch is None else whole("prefetch", prefetch),
+            "workers": whole_or_none("workers", workers),
+            "prefetch": whole_or_none("prefetch", prefetch),
         }
         shard = None if shard is None else _pair("shard", shard, "(rank, world_size)", whole)
         setup = Setup(digits, backgrounds, _recipe.resolve(recipe, settings), delivery, framework, shard)
@@ -173,10 +173,15 @@ class Loader:
         if not self._setup.is_validation:
             self._course.restore(Place(epoch, position), is_at_end=len(rest) == 0)
 
-    def preview(self, count: int = 64, *, columns: int = 16, zoom: int = 2, epoch: int = 0) -> ContactSheet:
-        """The first `count` samples of an epoch side by side, without moving the count of epochs."""
-        numbers = whole("epoch", epoch), whole("count", count), whole("columns", columns), whole("zoom", zoom)
-        return ContactSheet(self._settings.preview(*numbers))
+    def preview(
+        self, count: int | None = None, *, columns: int | None = None, zoom: int = 2, epoch: int = 0
+    ) -> ContactSheet:
+        """The first samples of an epoch side by side, without moving the count of epochs.
+
+        By default there are four rows of 16, or of fewer if the pictures are wide.
+        """
+        grid = whole_or_none("count", count), whole_or_none("columns", columns)
+        return ContactSheet(self._settings.preview(whole("epoch", epoch), *grid, whole("zoom", zoom)))
 
     def export(self, folder: PathLike, epochs: int | range = 1, *, progress: Progress | None = None) -> int:
         """Writes each epoch as a folder of `.npy` files, and returns how many it wrote.

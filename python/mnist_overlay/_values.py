@@ -27,6 +27,10 @@ def whole(name: str, value: SupportsIndex) -> int:
     return number
 
 
+def whole_or_none(name: str, value: SupportsIndex | None) -> int | None:
+    return None if value is None else whole(name, value)
+
+
 def wholes(name: str, values: ArrayLike) -> list[int]:
     """Labels, classes or indices. Booleans are refused, since a mask would pass for 0s and 1s."""
     array = np.asarray(values)

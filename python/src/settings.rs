@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mnist_overlay::{Dtype, LoaderBuilder, Recipe, Shard};
+use mnist_overlay::{ContactSheet, Dtype, LoaderBuilder, Recipe, Shard};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde_json::Value;
@@ -73,11 +73,22 @@ impl Settings {
         interruptibly(py, move |_| builder.build_as(dtype)).map(Loader::new)
     }
 
-    fn preview(&self, py: Python, epoch: u64, count: usize, columns: usize, zoom: usize) -> Result<Png> {
+    fn preview(
+        &self,
+        py: Python,
+        epoch: u64,
+        count: Option<usize>,
+        columns: Option<usize>,
+        zoom: usize,
+    ) -> Result<Png> {
         let (builder, dtype) = (self.builder.clone().batch_size(1).workers(0), self.dtype);
         interruptibly(py, move |_| {
-            let (mut samples, mut failure) = (builder.build_as(dtype)?.epoch(epoch), Ok(()));
-            let sheet = mnist_overlay::ContactSheet::new(columns.min(count).min(samples.len()), zoom);
+            let loader = builder.build_as(dtype)?;
+            let [default_columns, rows] = ContactSheet::default_grid(loader.recipe().size()[1]);
+            let columns = columns.unwrap_or(default_columns);
+            let count = count.unwrap_or(columns.saturating_mul(rows));
+            let (mut samples, mut failure) = (loader.epoch(epoch), Ok(()));
+            let sheet = ContactSheet::new(columns.min(count).min(samples.len()), zoom);
             let each =
                 std::iter::from_fn(|| samples.try_next().map_err(|error| failure = Err(error)).ok()?);
             let png = sheet.draw(each.take(count));

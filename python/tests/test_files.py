@@ -73,6 +73,12 @@ def test_a_sheet_shows_the_first_samples_in_a_notebook_and_saves(tmp_path):
         small(epoch_len=10**9).preview(10**9)
 
 
+def test_the_default_sheet_fits_any_canvas():
+    for size, expected in (32, (1024, 256)), ((16, 512), (4096, 128)):
+        sheet = small(size=size, epoch_len=100).preview()
+        assert Image.open(io.BytesIO(bytes(sheet))).size == expected
+
+
 @pytest.mark.skipif("MNIST_OVERLAY_DATA" not in os.environ, reason="it needs the published files")
 def test_a_fetched_dataset_opens(tmp_path, mirror):
     reports = []

@@ -21,6 +21,8 @@ impl Png {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, width as u32, (pixels.len() / 3 / width) as u32);
         encoder.set_color(png::ColorType::Rgb);
+        // The default level takes nearly twice as long, for a file that is 5% smaller.
+        encoder.set_deflate_compression(png::DeflateCompression::Level(2));
         let written = encoder
             .write_header()
             .and_then(|mut writer| writer.write_image_data(pixels).and(writer.finish()));

@@ -38,6 +38,12 @@ impl ContactSheet {
         Self { columns, zoom }
     }
 
+    /// The columns and rows of a preview of pictures this wide: 16 by 4, with fewer columns for wide ones.
+    pub fn default_grid(width: usize) -> [usize; 2] {
+        const ROW_PIXELS: usize = 2048;
+        [(ROW_PIXELS / width.max(1)).clamp(1, 16), 4]
+    }
+
     /// Draws the samples of all `batches`, of any type. Normalised ones are shown as they were before.
     ///
     /// # Errors

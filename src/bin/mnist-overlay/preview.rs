@@ -9,10 +9,6 @@ use serde_json::Value;
 use super::failure::Result;
 use super::settings::Settings;
 
-const ROWS: usize = 4;
-/// The default row is 16 samples, but no more pixels than this before enlarging.
-const ROW_PIXELS: usize = 2048;
-
 /// Draw a contact sheet; several methods get one labelled row each, over the same digits
 #[derive(Args)]
 #[command(
@@ -57,9 +53,10 @@ impl Preview {
         } else {
             methods.into_iter().map(labelled).collect()
         };
-        let columns = self.columns.map_or((ROW_PIXELS / width).min(16), usize::from);
+        let [columns, rows] = ContactSheet::default_grid(width);
+        let columns = self.columns.map_or(columns, usize::from);
         let each =
-            if has_count { whole_epoch } else { whole_epoch.min(columns * if is_one { ROWS } else { 1 }) };
+            if has_count { whole_epoch } else { whole_epoch.min(columns * if is_one { rows } else { 1 }) };
         let (failure, mut groups) = (&OnceCell::new(), Vec::new());
         for (label, settings) in shown {
             let mut epoch = settings.epoch_len(each).build_as(dtype)?.epoch(self.settings.epoch);
