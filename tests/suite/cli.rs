@@ -46,6 +46,16 @@ fn an_exported_plain_set_opens_again_as_digits() {
 }
 
 #[test]
+fn the_demo_sets_stand_in_only_for_what_is_not_given() {
+    let root = folder(&[("flat.npy", &npy("|u1", "1, 32, 32, 3", &[100; 3072]))]);
+    succeeds(&mut command(&root, "export --demo --backgrounds flat.npy --split test --out a"));
+    let settings = Loader::builder(Digits::demo(Split::Test)).shuffle(false).layout(Layout::Nhwc);
+    let loader = settings.backgrounds(Backgrounds::from_files([root.path().join("flat.npy")]).unwrap());
+    loader.build::<u8>().unwrap().export(root.path().join("b"), 0..1, |_| ()).unwrap();
+    assert!(snapshot(root.path().join("a")) == snapshot(root.path().join("b")));
+}
+
+#[test]
 fn a_killed_export_is_finished_by_the_same_command() {
     let root = folder(&[]);
     let export = |out: &str, sets| {
@@ -143,7 +153,6 @@ fn mistakes_get_advice_and_a_conventional_exit_code() {
         ("preview --out x", 1, "run `mnist-overlay fetch mnist`, or pass --digits PATH or --demo"),
         ("bench --digits file", 2, "name their labels too"),
         ("bench --digits absent", 1, "absent"),
-        ("bench --demo --digits file", 2, "cannot be used with"),
         ("fetch imagenet", 2, "cifar-100"),
     ] {
         fails(&mut command(&root, arguments), code, advice);

@@ -29,8 +29,8 @@ pub struct Sources {
     /// The split to search for [default: train, but export has none]
     #[arg(long, value_name = "train|test")]
     split: Option<Split>,
-    /// Use the small built-in sets
-    #[arg(long, conflicts_with_all = ["digits", "backgrounds"])]
+    /// Use the small built-in sets for the digits and the backgrounds, unless they are given
+    #[arg(long)]
     demo: bool,
     /// Only the digits from index START up to, but without, END
     #[arg(long, value_name = "START..END", value_parser = range)]
@@ -122,10 +122,9 @@ impl Sources {
         split: Split,
         open: impl Fn(PathBuf, Split) -> mnist_overlay::Result<T>,
     ) -> Result<T> {
-        let or_demo = if self.digits.is_none() && self.backgrounds.is_empty() { " or --demo" } else { "" };
         open(Download::new(dataset).folder()?, split).map_err(|error| match error.kind() {
             ErrorKind::NotFound => Failure::Other(format!(
-                "{dataset} isn't fetched yet; run `mnist-overlay fetch {dataset}`, or pass {option} PATH{or_demo}"
+                "{dataset} isn't fetched yet; run `mnist-overlay fetch {dataset}`, or pass {option} PATH or --demo"
             )),
             _ => error.into(),
         })
