@@ -51,3 +51,8 @@ def test_the_manuals_snippets_run(tmp_path):
     snippets = re.findall(r"```python\n(.*?)```", (PACKAGE / "../docs/python.md").read_text(), re.DOTALL)
     run(sys.executable, "-c", "".join(snippets), cwd=tmp_path)
     assert (tmp_path / "sets/001/data.npy").exists()
+
+
+def test_the_readmes_snippet_runs(tmp_path):
+    (snippet,) = re.findall(r"```python\n(.*?)```", (PACKAGE / "../README.md").read_text(), re.DOTALL)
+    assert run(sys.executable, "-c", snippet + "print(loader.next_epoch)", cwd=tmp_path).strip() == "10"

@@ -257,7 +257,7 @@ impl LoaderBuilder {
 }
 
 fn normalization(mean: &[f32], std: &[f32], channels: usize, dtype: Dtype) -> Result<Normalization> {
-    ensure!(dtype == Dtype::F32, Settings, "bytes can't be normalised; ask for the dtype f32");
+    ensure!(dtype == Dtype::F32, Settings, "bytes can't be normalised; ask for the dtype f32 (float32)");
     let for_each_channel = |values: &[f32]| match *values {
         [all] => Ok([all; 3]),
         [red, green, blue] if channels == 3 || [green, blue] == [red; 2] => Ok([red, green, blue]),
