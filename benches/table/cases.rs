@@ -100,11 +100,11 @@ fn canvases_and_stages(main: &LoaderBuilder, over_photographs: &LoaderBuilder) -
         )
         .per_value(times_more)
     };
-    cases.push(canvas("over CIFAR", main, [28; 2]));
+    cases.extend([[13; 2], [28; 2]].map(|size| canvas("over CIFAR", main, size)));
     cases.extend(
         [[28; 2], [64; 2], [224; 2], [45, 67]].map(|size| canvas("over photographs", over_photographs, size)),
     );
-    cases.push(canvas("over enlarged CIFAR", main, [96; 2]));
+    cases.extend([[96; 2], [45, 67]].map(|size| canvas("over enlarged CIFAR", main, size)));
     cases.extend(
         Method::ALL[1..].iter().map(|&method| floats(format!("`{method}`"), main.clone().method(method))),
     );
