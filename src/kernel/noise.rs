@@ -31,6 +31,7 @@ const CUBIC: [[u16; 8]; 4] = [
     [33304, 4283, 4464, 5714, 2590, 2805, 3100, 4098],
 ];
 
+/// Every byte of `indices` must be below 16. x86 and Arm treat larger ones differently.
 #[inline(always)]
 fn look_up<S: Simd>(simd: S, table: [u8; 16], indices: S::u16s) -> S::u16s {
     let table = S::u8s::block_splat(u8x16::simd_from(simd, table));
@@ -84,15 +85,18 @@ impl<S: Simd> Lookup<S> {
     /// The low 15 bits of each word are `t / 2`, and the top bit is the sign.
     #[inline(always)]
     fn of(simd: S, words: S::u16s) -> Self {
+        // The fine look-up matters only for `t` below 2¹², so the low byte of its index is enough. A minimum
+        // of bytes caps that at 15, and clears the high byte with the sign in it.
         let fine = (words >> 5).to_bytes().min(S::u16s::splat(simd, 15).to_bytes()).bitcast();
         let fine = look_up(simd, const { with_top_bits(FINE_SEGMENT) }, fine);
-        let coarse = look_up(simd, const { with_top_bits(COARSE_SEGMENT) }, words >> 11);
-        // Entry `s` of a 16-bit table is bytes `2s` and `2s + 1`. In this product, the top bits become that 1.
+        let coarse = look_up(simd, const { with_top_bits(COARSE_SEGMENT) }, (words + words) >> 12);
+        // Entry `s` of a 16-bit table is bytes `2s` and `2s + 1`, which is the lane `0x0202·s + 0x0100`.
         let entry = fine.max(coarse) * 0x0202;
         Self { entry, x: words * look_up(simd, bytemuck::cast(STRETCH), entry) }
     }
 }
 
+/// Makes a look-up give `0x8080 + s` for segment `s`. That saves an addition, since `0x8080 · 0x0202` wraps to `0x0100`.
 const fn with_top_bits(table: [u8; 16]) -> [u8; 16] {
     (u128::from_le_bytes(table) | u128::from_le_bytes([0x80; 16])).to_le_bytes()
 }
