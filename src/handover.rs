@@ -2,7 +2,7 @@
 //!
 //! Such an owner must have allocated the memory, and never gives it back. So each batch that is handed over
 //! leaves fresh memory of the same kind in its place, and the workers draw a later batch straight into that.
-//! Only the first few batches, which are still in the loader's own memory, are copied.
+//! A batch that was drawn into the loader's own memory, as the first few are, is copied instead.
 
 use std::any::Any;
 use std::convert::Infallible;
@@ -32,7 +32,8 @@ impl<T: Element> Foreign for Vec<T> {
 pub(crate) fn unwritten_vec<T: Element>(bytes: usize) -> Result<Vec<T>, Infallible> {
     let len = bytes / size_of::<T>();
     let mut values = Vec::with_capacity(len);
-    // SAFETY: There is room, `T` needs no drop, and `Foreign` memory is written before it is read.
+    // SAFETY: There is room, and `T` needs no drop. The vector only serves as `Foreign` memory, so each value is
+    // written before it is read or leaves this crate.
     unsafe { values.set_len(len) };
     Ok(values)
 }
@@ -41,7 +42,7 @@ pub(crate) fn unwritten_vec<T: Element>(bytes: usize) -> Result<Vec<T>, Infallib
 #[derive(Default)]
 pub(crate) struct Images {
     own: LineBytes,
-    /// Used instead of `own`, up to this many bytes.
+    /// Used instead of `own`, with the number of its bytes that the batch fills.
     foreign: Option<(Box<dyn Foreign>, usize)>,
 }
 
@@ -73,13 +74,17 @@ impl Images {
         Ok(copy)
     }
 
-    /// As `copy`, but it leaves no values here, and its memory may go on after them.
+    /// As `copy`, but it leaves no values here. After a short batch's values, the result may have zeros.
     pub fn hand_over<M: Foreign, E>(&mut self, allocate: impl Fn(usize) -> Result<M, E>) -> Result<M, E> {
         let capacity = self.foreign.as_ref().map_or(self.own.get(), |(memory, _)| memory.bytes()).len();
         let fresh = Box::new(allocate(capacity).map(on_huge_pages)?);
         let mut drawn = mem::replace(self, Self { own: LineBytes::default(), foreign: Some((fresh, 0)) });
         match drawn.foreign.take_if(|(memory, _)| (&**memory as &dyn Any).is::<M>()) {
-            Some((memory, _)) => Ok(*(memory as Box<dyn Any>).downcast().expect("it is an `M`")),
+            Some((mut memory, len)) => {
+                // Saving a tensor writes all of its memory to the file.
+                memory.bytes_mut()[len..].fill(0);
+                Ok(*(memory as Box<dyn Any>).downcast().expect("it is an `M`"))
+            }
             None => drawn.copy(allocate),
         }
     }

@@ -170,7 +170,7 @@ impl<J: Job> Drop for Prefetch<J> {
     fn drop(&mut self) {
         self.cancelled.0.store(true, Ordering::Relaxed);
         if self.is_inherited() {
-            // A worker may have been halfway through filling a slot.
+            // A worker may have been halfway through filling a slot, which then isn't safe to drop.
             mem::forget(mem::take(&mut self.started));
         }
     }

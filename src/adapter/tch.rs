@@ -38,8 +38,8 @@ impl Foreign for TorchMemory {
 }
 
 impl<T: Element + tch::kind::Element> Batch<T> {
-    /// The images, and the labels as `i64`, as tensors on `device`. Only a loader's first few batches are
-    /// copied on the CPU. After those, its workers draw straight into tensors.
+    /// The images, and the labels as `i64`, as tensors on `device`. On the CPU the tensor takes over the
+    /// images' memory, as with [`into_vec`](Self::into_vec).
     ///
     /// # Errors
     ///

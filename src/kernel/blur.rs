@@ -133,15 +133,16 @@ fn along_rows_near<S: Simd>(
     for (distance, pair) in (0..).zip(&mut pairs[..weights.len()]) {
         let before = xs.saturating_sub(S::u16s::splat(simd, distance)) - window_starts;
         let after = (xs + distance).min(width as u16 - 1) - window_starts;
+        // Lanes past the row's end are never used, but their indices must stay in the window too.
         *pair = (before | ((after & 15) << 8)).to_bytes();
     }
-    // The first window of a row can't start before the row does.
-    let late = if left == 0 { SHUFFLE_RADIUS } else { 0 };
-    let mut rest = &plane[left + late - SHUFFLE_RADIUS..];
+    // A row's first window can't start before the row does, so it lies closer to the second.
+    let closer = if left == 0 { SHUFFLE_RADIUS } else { 0 };
+    let mut rest = &plane[left + closer - SHUFFLE_RADIUS..];
     for sums in sums.chunks_exact_mut(lanes) {
         let (row, mut windows) = (&rest[..lanes + 2 * SHUFFLE_RADIUS], [0; LINE]);
         for (block, window) in windows.as_chunks_mut::<16>().0[..lanes / 8].iter_mut().enumerate() {
-            window.copy_from_slice(&row[if block == 0 { 0 } else { 8 * block - late }..][..16]);
+            window.copy_from_slice(&row[if block == 0 { 0 } else { 8 * block - closer }..][..16]);
         }
         let (windows, mut sum) = (S::u8s::from_slice(simd, &windows[..2 * lanes]), S::u16s::splat(simd, 0));
         for (&weight, pair) in weights.iter().zip(pairs) {

@@ -100,11 +100,10 @@ pub fn to_floats<S: Simd>(simd: S, how: Floats, bytes: &[u8], floats: &mut [f32]
     for (part, (mut bytes, mut floats)) in bytes.chunks(part_len).zip(floats.chunks_mut(part_len)).enumerate()
     {
         let (channel, normalization) = (how.plane.map(|_| part), how.normalization);
-        // Stores that straddle cache lines are slow, so the values before the first line go apart. They are
-        // whole pixels, which keeps the channels' turns.
+        // Stores that straddle cache lines are slow, so a head of floats up to a line's start is done first.
         let to_line = floats.as_ptr().addr().wrapping_neg() % LINE / size_of::<f32>();
         if to_line > 0 {
-            // Each further line has 16 floats, or five pixels and one float.
+            // Adding up to two lines makes the head whole pixels, so that the rest begins with red.
             let head = (to_line + 16 * (2 * to_line % 3)).min(bytes.len());
             convert(&bytes[..head], normalization, channel, &mut floats[..head]);
             (bytes, floats) = (&bytes[head..], &mut floats[head..]);

@@ -55,7 +55,8 @@ impl<S: Simd> Generators<S> {
     }
 }
 
-/// With one of these on its stack, a function also keeps its spilled vectors from straddling cache lines.
+/// A buffer on a cache line of its own. It aligns its function's whole stack frame, so vectors that don't
+/// fit the registers are kept there without straddling two lines.
 #[repr(align(64))]
 struct Line([u8; LINE]);
 

@@ -53,8 +53,8 @@ impl<T: Element> Batch<T> {
         values
     }
 
-    /// [`images`](Self::images) as a `Vec`. Only a loader's first few batches are copied. After those, its
-    /// workers draw straight into vectors.
+    /// [`images`](Self::images) as a `Vec`. Once a loader's batches are taken this way, it draws later ones
+    /// straight into vectors. So only those that it had already begun are copied, and any under half the batch size.
     pub fn into_vec(mut self) -> Vec<T> {
         let len = self.images().len();
         let Ok(mut values) = self.0.buffers.images.hand_over(unwritten_vec);

@@ -117,6 +117,7 @@ impl Job for BatchJob {
         });
     }
 
+    /// A cancelled job's batches are partly unwritten. Nobody receives those.
     fn finish(self) -> Result<Vec<RawBatch>> {
         let batches = self.draft.into_inner().expect("work comes first")?.into_owner().into_inner();
         self.pass.check_files()?;

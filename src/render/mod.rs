@@ -39,6 +39,7 @@ pub(crate) struct Renderer {
 
 /// Where one sample goes.
 pub(crate) struct Output<'a> {
+    /// May be memory that was never written, so every byte must be written and none read before that.
     pub bytes: &'a mut [u8],
     /// For floats in a batch that is too large for the cache.
     pub past_cache: Option<&'a PastCache>,

@@ -10,7 +10,8 @@ use crate::plan::{EpochPlan, Pick, Plan, Planner, Plans};
 /// How many samples ahead the digit is fetched: far enough to hide a trip to main memory. The
 /// background is fetched during the sample after that.
 const FETCHED_AHEAD: usize = 3;
-/// With more pixels than this, one sample is time enough, and two backgrounds would crowd the cache.
+/// With more pixels than this, the background is fetched just one sample ahead. That is time enough, and two
+/// backgrounds would crowd the cache.
 const LARGE_CANVAS: usize = 48 * 48;
 
 pub(crate) struct PlanQueue<'a> {

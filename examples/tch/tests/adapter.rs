@@ -32,5 +32,7 @@ fn tensors_take_over_their_batches_and_stay_whole() {
     }
     assert_eq!((kept.len(), copies), (42, 1));
     assert_eq!(kept[41].0.0.size(), [3, 3, 9, 13]);
+    let behind_the_last_batch = kept[41].0.0.as_strided([2 * 351], [1], 3 * 351);
+    assert!(behind_the_last_batch == behind_the_last_batch.zeros_like());
     assert!(kept.iter().all(|(found, expected)| found == expected));
 }
