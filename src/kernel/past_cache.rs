@@ -28,10 +28,14 @@ impl PastCache {
                 ($vector:ty, $write:ident) => {
                     let from = bytemuck::cast_slice(from).chunks_exact(size_of::<$vector>());
                     for (to, from) in bytemuck::cast_slice_mut::<_, $vector>(to).iter_mut().zip(from) {
-                        let (to, vector) = (std::ptr::from_mut(to).cast(), bytemuck::pod_read_unaligned(from));
+                        let (to, vector) =
+                            (std::ptr::from_mut(to).cast(), bytemuck::pod_read_unaligned(from));
                         #[expect(unsafe_code)]
-                        // SAFETY: The CPU has this level, `to` is aligned and ours, and the fence comes before its next use.
-                        unsafe { $write(to, vector) };
+                        // SAFETY: The CPU has this level, `to` is aligned and ours, and the fence comes
+                        // before its next use.
+                        unsafe {
+                            $write(to, vector)
+                        };
                     }
                 };
             }

@@ -165,7 +165,7 @@ pub fn resize<S: Simd>(
     let count = if height_first { new_count } else { rows.count };
     // Rows between the steps are padded to whole runs, since short ones would be done a byte at a time.
     let (padded, wide) = (count.next_multiple_of(32), new_len.max(TILE));
-    let half = padded.max(new_count) * rows.len.max(wide);
+    let half = (padded * rows.len.max(wide)).max(new_count * TILE);
     let (first, second) = room.room(2 * half).split_at_mut(half);
     if height_first {
         down.mix_rows(rows, 1, second);
@@ -175,11 +175,8 @@ pub fn resize<S: Simd>(
     transpose(simd, Rows { len: count.max(TILE), ..Rows::tight(second, new_len, padded) }, first, wide);
     let mut resized = &*first;
     if !height_first {
-        down.mix_rows(
-            Rows::tight(first, count, wide),
-            1,
-            if wide == new_len { &mut *target } else { &mut *second },
-        );
+        let mixed = if wide == new_len { &mut *target } else { &mut *second };
+        down.mix_rows(Rows::tight(first, count, wide), 1, mixed);
         resized = second;
     }
     if height_first || wide > new_len {
