@@ -14,12 +14,12 @@ use super::random_bits::Effect;
 const FRACTION_BITS: u32 = 13;
 
 // The segments end where `t`, in units of 2⁻¹⁶, reaches 64, 256, 960, 2¹², 2¹³, 2¹⁴, 2¹⁵ and 2¹⁶.
-// A segment's number is the larger of a look-up by `t >> 6`, which tells the first four apart, and one by `t >> 12`.
+// A segment's number is the sum of a look-up by `min(t >> 6, 15)` and one by `t >> 12`.
 const FINE_SEGMENT: [u8; 16] = [0, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 3];
-const COARSE_SEGMENT: [u8; 16] = [0, 4, 5, 5, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 7, 7];
+const COARSE_SEGMENT: [u8; 16] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4];
 
-/// Stretches `t / 2` so that its segment ends near 2¹⁶. They are even, so the sign drops out of the product.
-const STRETCH: [u16; 8] = [2048, 512, 136, 32, 16, 8, 4, 2];
+/// Stretches `t` so that its segment ends near 2¹⁶.
+const STRETCH: [u16; 8] = [1024, 256, 68, 16, 8, 4, 2, 1];
 
 /// `c₀ − x(c₁ − x(c₂ − x·c₃))`, with a row for each coefficient and a column for each segment. Each is
 /// the cubic with the least worst error from the normal quantile on its segment, in units of 2⁻¹³.
@@ -82,21 +82,18 @@ pub struct Lookup<S: Simd> {
 }
 
 impl<S: Simd> Lookup<S> {
-    /// The low 15 bits of each word are `t / 2`, and the top bit is the sign.
+    /// From the low 15 bits of each word.
     #[inline(always)]
     fn of(simd: S, words: S::u16s) -> Self {
-        // The fine look-up matters only for `t` below 2¹², so the low byte of its index is enough. A minimum
-        // of bytes caps that at 15, and clears the high byte with the sign in it.
-        let fine = (words >> 5).to_bytes().min(S::u16s::splat(simd, 15).to_bytes()).bitcast();
-        let fine = look_up(simd, const { with_top_bits(FINE_SEGMENT) }, fine);
-        let coarse = look_up(simd, const { with_top_bits(COARSE_SEGMENT) }, (words + words) >> 12);
+        let t = words + words;
+        let fine = look_up(simd, const { with_top_bits(FINE_SEGMENT) }, (t >> 6).min(15));
         // Entry `s` of a 16-bit table is bytes `2s` and `2s + 1`, which is the lane `0x0202·s + 0x0100`.
-        let entry = fine.max(coarse) * 0x0202;
-        Self { entry, x: words * look_up(simd, bytemuck::cast(STRETCH), entry) }
+        let entry = (fine + look_up(simd, COARSE_SEGMENT, t >> 12)) * 0x0202;
+        Self { entry, x: t * look_up(simd, bytemuck::cast(STRETCH), entry) }
     }
 }
 
-/// Makes a look-up give `0x8080 + s` for segment `s`. That saves an addition, since `0x8080 · 0x0202` wraps to `0x0100`.
+/// Adds `0x8080` to what a look-up gives. That saves an addition later, since `0x8080 · 0x0202` wraps to `0x0100`.
 const fn with_top_bits(table: [u8; 16]) -> [u8; 16] {
     (u128::from_le_bytes(table) | u128::from_le_bytes([0x80; 16])).to_le_bytes()
 }
