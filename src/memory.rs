@@ -4,6 +4,7 @@ use bytemuck::Pod;
 
 /// The bytes in a cache line, and in the widest vector.
 pub(crate) const LINE: usize = 64;
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 #[derive(Default)]
 pub(crate) struct LineBytes {
@@ -48,11 +49,10 @@ impl LineBytes {
 }
 
 /// Allocators take large blocks straight from the system, and the first write to each small page
-/// then costs several times the copy itself. It is a hint, which some kernels refuse.
+/// then costs several times as much as filling it. It is a hint, which some kernels refuse.
 pub(crate) fn prefer_huge_pages<T>(_memory: &mut [T]) {
     #[cfg(target_os = "linux")]
     {
-        const HUGE_PAGE: usize = 2 << 20;
         let start = _memory.as_mut_ptr().cast::<u8>();
         let skipped = start.align_offset(HUGE_PAGE);
         let len = size_of_val(_memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;

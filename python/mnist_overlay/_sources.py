@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._values import PathLike, Progress, expanded, pixels, whole, wholes
+from ._values import PathLike, Progress, expanded, pixels, whole, whole_or_none, wholes
 
 Split: TypeAlias = Literal["train", "test"]
 
@@ -62,7 +62,7 @@ class Source:
         paths = [expanded(it) for it in ([path] if isinstance(path, str | OsPath) else path)]
         choices: dict[str, Any] = {
             "name": name,
-            "shrink_to": None if shrink_to is None else whole("shrink_to", shrink_to),
+            "shrink_to": whole_or_none("shrink_to", shrink_to),
             "dark_on_light": dark_on_light,
             "label_column": label_column,
         }

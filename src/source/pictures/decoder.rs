@@ -6,6 +6,7 @@ use crate::error::{Error, Result, ensure};
 use crate::fit;
 use crate::image::{Form, Storage, Stored};
 use crate::kernel::Cutter;
+use crate::memory::HUGE_PAGE;
 use crate::source::format::{Output, Room};
 use crate::source::indexed::{Images, form};
 use crate::source::{Job, Kind, ink, parallel};
@@ -13,7 +14,6 @@ use crate::source::{Job, Kind, ink, parallel};
 /// A batch of pictures ends at this many, or once their files or their pixels have this many bytes.
 const BATCH_LEN: usize = 4096;
 const BATCH_BYTES: usize = 32 << 20;
-const HUGE_PAGE: usize = 2 << 20;
 
 /// The memory that all threads together may use for whole pictures. Fewer work at once on large ones.
 const WORKING_MEMORY: usize = 2 << 30;
