@@ -49,7 +49,7 @@ impl Cancelled {
 type Outcome<J> = thread::Result<Result<<J as Job>::Output>>;
 
 /// A channel for one value. Crossbeam's wakes the receiver while it still holds a lock. On a shared core the
-/// receiver then runs into that lock and goes back to sleep, which doubles the switches between threads.
+/// receiver then runs into that lock and goes back to sleep, which costs two more switches between threads.
 struct OneSlot<T> {
     value: Mutex<Option<T>>,
     filled: Condvar,
@@ -64,7 +64,7 @@ impl<T> OneSlot<T> {
     /// The slot, once it is filled or `limit` has passed.
     fn wait(&self, limit: Duration) -> MutexGuard<'_, Option<T>> {
         let slot = self.value.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.filled.wait_timeout_while(slot, limit, |slot| slot.is_none() && !limit.is_zero());
+        let waited = self.filled.wait_timeout_while(slot, limit, |slot| slot.is_none());
         waited.unwrap_or_else(PoisonError::into_inner).0
     }
 }
